@@ -24,14 +24,14 @@ if TYPE_CHECKING:
     from connector.media.settings import TypeSettings
     from connector.model import Page
     from connector.parsers.base import Input, Parser
-    from connector.strategies.best import Best
-    from connector.strategies.building import get_parser
-    from connector.strategies.classic import Classic, Fastest
-    from connector.strategies.composite import CompositeParser
+    from connector.strategies.builtin.best import Best
+    from connector.strategies.builtin.classic import Classic, Fastest
+    from connector.strategies.builtin.fallback import Fallback
+    from connector.strategies.builtin.supplement import Supplement
     from connector.strategies.decorator import ParserDecorator
-    from connector.strategies.fallback import Fallback
-    from connector.strategies.rules import Rule
-    from connector.strategies.supplement import Supplement
+    from connector.strategies.routing.building import get_parser
+    from connector.strategies.routing.composite import CompositeParser
+    from connector.strategies.routing.rules import Rule
 
 __all__ = [
     "Best",
@@ -80,14 +80,14 @@ _MODULES = {
     "media.settings": ("TypeSettings",),
     "model": ("Page",),
     "parsers.base": ("Input", "Parser"),
-    "strategies.best": ("Best",),
-    "strategies.building": ("get_parser",),
-    "strategies.classic": ("Classic", "Fastest"),
-    "strategies.composite": ("CompositeParser",),
+    "strategies.builtin.best": ("Best",),
+    "strategies.routing.building": ("get_parser",),
+    "strategies.builtin.classic": ("Classic", "Fastest"),
+    "strategies.routing.composite": ("CompositeParser",),
     "strategies.decorator": ("ParserDecorator",),
-    "strategies.fallback": ("Fallback",),
-    "strategies.rules": ("Rule",),
-    "strategies.supplement": ("Supplement",),
+    "strategies.builtin.fallback": ("Fallback",),
+    "strategies.routing.rules": ("Rule",),
+    "strategies.builtin.supplement": ("Supplement",),
 }
 
 

@@ -81,7 +81,7 @@ class Settings:
 
 def load(path: str | os.PathLike[str]) -> Settings:
     """Read a configuration file. Relative paths in it start at its folder, and `${NAME}` is a variable's value."""
-    from connector.parsers.support.validation import validate
+    from connector.validation import validate
 
     file = Path(path).expanduser().absolute()
     try:

@@ -1,4 +1,4 @@
-"""Print connector/parsers/word/widths.json: glyph widths of free fonts that share the metrics of common ones.
+"""Print connector/parsers/office/word/widths.json: glyph widths of free fonts that share the metrics of common ones.
 
 Usage: python scripts/measure_fonts.py FOLDER...
 

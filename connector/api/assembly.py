@@ -18,11 +18,11 @@ from connector.index.opening import open_index
 from connector.ingest.state.destination import Destination, Shard, default_data_folder
 
 if TYPE_CHECKING:
+    from connector.execution.base import Executor
     from connector.ingest.extract.extractor import Extractor
     from connector.ingest.indexer import Indexer
-    from connector.ingest.state.catalog import Catalog
-    from connector.ingest.workers.base import Executor
-    from connector.strategies.composite import CompositeParser
+    from connector.ingest.state.source_list import SourceList
+    from connector.strategies.routing.composite import CompositeParser
 
 Config: TypeAlias = "Settings | str | os.PathLike[str] | None"
 
@@ -51,17 +51,17 @@ def index_of(settings: Settings, retry_seconds: float = math.inf) -> Index:
     return open_index(server, destination_of(settings).folder)
 
 
-def catalog_of(settings: Settings) -> Catalog:
-    from connector.ingest.state.catalog import Catalog
+def source_list_of(settings: Settings) -> SourceList:
+    from connector.ingest.state.source_list import SourceList
 
     destination = destination_of(settings)
     configured = settings.sources if settings.file or settings.sources else None
-    return Catalog(destination.source_list, configured, destination.data)
+    return SourceList(destination.source_list, configured, destination.data)
 
 
 def composite_of(settings: Settings) -> CompositeParser:
     """A `module:Class` in a rule may also lie beside the configuration file."""
-    from connector.strategies.building import build
+    from connector.strategies.routing.building import build
 
     if settings.file and settings.parsing.rules and str(settings.file.parent) not in sys.path:
         sys.path.append(str(settings.file.parent))
@@ -83,11 +83,11 @@ def check_strategy(composite: CompositeParser, strategy: object) -> None:
 
 def executor_of(settings: Settings, composite: CompositeParser, scratch: Path) -> Executor:
     if settings.cluster:
-        from connector.ingest.cluster.executor import ClusterExecutor
+        from connector.execution.dask.executor import ClusterExecutor
 
         return ClusterExecutor(settings.cluster, composite, scratch)
 
-    from connector.ingest.workers.pool import WorkerPool
+    from connector.execution.local.pool import WorkerPool
 
     return WorkerPool(scratch, settings.workers)
 

@@ -67,10 +67,10 @@ class Pagedex:
         settings = self._settings.changed(cluster="")
         composite = assembly.composite_of(settings)
         with self._destination.lock("remove"), assembly.open_indexer(settings, composite, self._index) as indexer:
-            catalog = assembly.catalog_of(settings)
-            name = source_to_remove(os.fspath(source), catalog, indexer)
+            source_list = assembly.source_list_of(settings)
+            name = source_to_remove(os.fspath(source), source_list, indexer)
             removed = indexer.remove(name)
-            catalog.forget(name)
+            source_list.forget(name)
             return removed
 
     def search(
@@ -98,21 +98,21 @@ class Pagedex:
         """Sources, counts and the last run, from the ledger."""
         from connector.ingest.status import summary
 
-        catalog, composite = assembly.catalog_of(self._settings), assembly.composite_of(self._settings)
-        return {"index": self._index.describe(), **summary(self._destination, catalog, composite)}
+        source_list, composite = assembly.source_list_of(self._settings), assembly.composite_of(self._settings)
+        return {"index": self._index.describe(), **summary(self._destination, source_list, composite)}
 
     def failures(self) -> Iterator[Problem]:
         """Each file that is not wholly indexed, with its cause and remedy."""
         from connector.ingest.status import failures
 
-        return failures(self._destination, assembly.catalog_of(self._settings))
+        return failures(self._destination, assembly.source_list_of(self._settings))
 
     def verify(self) -> Iterator[Problem]:
         """Each file on which the index and the ledger disagree."""
         from connector.ingest.status import differences
 
-        catalog, shard = assembly.catalog_of(self._settings), assembly.shard_of(self._settings)
-        return differences(self._destination, catalog, self._index, shard)
+        source_list, shard = assembly.source_list_of(self._settings), assembly.shard_of(self._settings)
+        return differences(self._destination, source_list, self._index, shard)
 
     def close(self) -> None:
         self._index.close()

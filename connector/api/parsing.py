@@ -11,16 +11,16 @@ from connector.api import assembly
 from connector.api.assembly import Config
 from connector.config import Settings
 from connector.errors import ConfigError, SourceError
+from connector.execution.base import CancelToken, WorkerLostError
 from connector.ingest.extract.documents import Placement
 from connector.ingest.extract.extractor import Extracted, Extractor, Job
-from connector.ingest.workers.base import Ticket, WorkerLostError
 from connector.model import Document, Page, display_path
 from connector.parsers.base import Parser
 from connector.sources.opening import default_name, normalize_url, open_source, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
 from connector.strategies.base import error_for
-from connector.strategies.composite import Choice, CompositeParser
 from connector.strategies.names import checked
+from connector.strategies.routing.composite import Choice, CompositeParser
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class FileParser:
         self, settings: Settings, extractor: Extractor, strategy: str | Parser | None, keep_xhtml: bool
     ) -> None:
         self.extractor = extractor
-        self.ticket = Ticket()
+        self.token = CancelToken()
         self._sources = settings.sources
         self._strategy = strategy
         self._keep_xhtml = keep_xhtml
@@ -53,14 +53,14 @@ class FileParser:
             placement = Placement.of(source, entry)
             with extractor.executor.stage(source, entry, extractor.scratch) as file:
                 try:
-                    facts = extractor.examine(file, location, self.ticket)
+                    info = extractor.examine(file, location, self.token)
                 except OSError as error:
                     raise SourceError(f"{placement.real}: {error.strerror}", "check its permissions") from error
                 except WorkerLostError as lost:
                     raise SourceError(f"{placement.real}: {lost.message}", lost.remedy) from lost
-                job = Job(file, location, strategy, self.ticket, keep_xhtml=self._keep_xhtml)
-                for found in extractor.extract(job, facts):
-                    choice = extractor.choose(found.facts.media_type, location + found.member, strategy)
+                job = Job(file, location, strategy, self.token, keep_xhtml=self._keep_xhtml)
+                for found in extractor.extract(job, info):
+                    choice = extractor.choose(found.info.media_type, location + found.member, strategy)
                     yield Parsed(choice, found, placement.place(found.documents, found.member))
 
     def _locate(self, given: str) -> tuple[SourceSettings, bytes, str]:
@@ -98,7 +98,7 @@ def file_parser(
         try:
             yield parser
         finally:
-            parser.ticket.cancelled.set()
+            parser.token.cancelled.set()
 
 
 def parse(

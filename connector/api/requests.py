@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 from connector.api import assembly
 from connector.config import Settings
 from connector.errors import ConfigError
+from connector.execution.base import CancelToken
 from connector.index.base import Index, PageSpan
 from connector.ingest.indexer import Indexer
-from connector.ingest.state.catalog import Catalog, Target
+from connector.ingest.state.source_list import SourceList, Target
 from connector.ingest.sync.rehearsal import preview
 from connector.ingest.sync.report import Options, Report
-from connector.ingest.workers.base import Ticket
 from connector.sources.opening import open_source, without_secrets
 from connector.sources.settings import SourceSettings
-from connector.strategies.composite import CompositeParser
+from connector.strategies.routing.composite import CompositeParser
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def run_request(settings: Settings, index: Index, request: IndexRequest, report:
     """In this process. A dry run takes no lock, and leaves the data folder as it is."""
     composite, destination = assembly.composite_of(settings), assembly.destination_of(settings)
     if request.options.dry_run:
-        targets = targets_of(request, assembly.catalog_of(settings), composite, index)
+        targets = targets_of(request, assembly.source_list_of(settings), composite, index)
         with (
             TemporaryDirectory(prefix="pagedex-") as scratch,
             closing(assembly.extractor_of(settings, composite, Path(scratch))) as extractor,
@@ -46,21 +46,21 @@ def run_request(settings: Settings, index: Index, request: IndexRequest, report:
             preview(destination.ledger, index, extractor, assembly.shard_of(settings), targets, request.options, report)
         return report
     with destination.lock("index"):
-        catalog = assembly.catalog_of(settings)
-        targets = targets_of(request, catalog, composite, index)
+        source_list = assembly.source_list_of(settings)
+        targets = targets_of(request, source_list, composite, index)
         with assembly.open_indexer(settings, composite, index) as indexer:
-            return carry_out(indexer, catalog, targets, request.options, report)
+            return carry_out(indexer, source_list, targets, request.options, report)
 
 
 def targets_of(
-    request: IndexRequest, catalog: Catalog, composite: CompositeParser, index: Index | None = None
+    request: IndexRequest, source_list: SourceList, composite: CompositeParser, index: Index | None = None
 ) -> list[Target]:
     """Raises `ConfigError` before anything is written. A new source gets no name that another has in the `index`."""
     assembly.check_strategy(composite, request.strategy)
-    targets = catalog.resolve(
+    targets = source_list.resolve(
         request.sources, request.name, request.strategy, partial(_taken, index) if index else None
     )
-    for name in () if request.sources else catalog.dormant():
+    for name in () if request.sources else source_list.dormant():
         log.warning("the source %s is not in this configuration, so it is left as it is", name)
     if not targets:
         raise ConfigError("there is no source to index", "run: pagedex index FOLDER")
@@ -82,29 +82,29 @@ def _taken(index: Index, name: str, url: str) -> bool:
 
 def carry_out(
     indexer: Indexer,
-    catalog: Catalog,
+    source_list: SourceList,
     targets: Sequence[Target],
     options: Options,
     report: Report,
-    ticket: Ticket | None = None,
+    token: CancelToken | None = None,
 ) -> Report:
     """A source is remembered before its first page is written, and forgotten again if it could not even be listed."""
-    new = [target.source.name for target in targets if catalog.is_new(target.source.name)]
+    new = [target.source.name for target in targets if source_list.is_new(target.source.name)]
     indexer.site.index.stamp()  # a server that cannot be used leaves nothing remembered
-    catalog.save(target.source.name for target in targets)
-    indexer.sync(targets, options, ticket, report)
+    source_list.save(target.source.name for target in targets)
+    indexer.sync(targets, options, token, report)
     for problem in report.problems:
         if problem.status == "unlisted" and problem.source in new and not indexer.site.ledger.count(problem.source):
-            catalog.forget(problem.source)
+            source_list.forget(problem.source)
     return report
 
 
-def source_to_remove(given: str, catalog: Catalog, indexer: Indexer) -> str:
+def source_to_remove(given: str, source_list: SourceList, indexer: Indexer) -> str:
     """The name of a remembered source, or of one that only the index knows."""
-    if source := catalog.find(given):
+    if source := source_list.find(given):
         return source.name
     index = indexer.site.index
     if index.stamp() and given in index.sources():
         return given
-    known = ", ".join(source.name for source in catalog.sources())
+    known = ", ".join(source.name for source in source_list.sources())
     raise ConfigError(f"{without_secrets(given)} is not a source", f"the sources are: {known}" if known else None)

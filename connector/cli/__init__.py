@@ -11,17 +11,7 @@ import typer
 from connector.cli.terminal import complain
 from connector.errors import PagedexError
 
-_COMMANDS = {
-    "index": "indexing",
-    "search": "searching",
-    "parse": "parsing",
-    "run": "running",
-    "status": "reporting",
-    "export": "reporting",
-    "remove": "indexing",
-    "doctor": "checking",
-    "convert-config": "converting",
-}
+_COMMANDS = ("index", "search", "parse", "run", "status", "export", "remove", "doctor", "convert-config")
 
 
 def _print_version(wanted: bool) -> None:
@@ -49,7 +39,8 @@ def application(command: str = "") -> typer.Typer:
     )
     app.callback()(_root)
     for name in [command] if command in _COMMANDS else _COMMANDS:
-        function = getattr(import_module(f"{__name__}.{_COMMANDS[name]}"), name.replace("-", "_"))
+        module = name.replace("-", "_")
+        function = getattr(import_module(f"{__name__}.{module}"), module)
         # In a query, -word excludes a word.
         settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]} if name == "search" else None
         app.command(name, context_settings=settings)(function)
@@ -59,7 +50,7 @@ def application(command: str = "") -> typer.Typer:
 def main() -> None:
     command, *rest = sys.argv[1:] or [""]
     if command == "search":
-        from connector.cli.searching import shield_exclusions
+        from connector.cli.search import shield_exclusions
 
         gc.freeze()  # collecting among all that was imported, now and at exit, would take a tenth of a search's time
         rest = shield_exclusions(rest)

@@ -4,8 +4,13 @@ import json
 import logging
 import os
 import re
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from typer import Exit
 
 _ACTIVE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
 _STYLES = {"bold": "1", "dim": "2", "match": "1;31", "path": "1;35", "page": "32", "good": "32", "bad": "31"}
@@ -51,3 +56,13 @@ def set_up_logging(verbose: bool) -> None:
     logger = logging.getLogger("connector")
     logger.handlers = [_Handler()]
     logger.setLevel(logging.DEBUG if verbose else logging.WARNING)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("interrupted (run it again to go on from here)")
+        raise Exit(1) from None

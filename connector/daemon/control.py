@@ -19,12 +19,12 @@ from threading import Thread
 from typing import Any, TypeAlias
 
 from connector.errors import ConfigError, PagedexError
+from connector.execution.base import Cancelled, CancelToken
 from connector.ingest.sync.report import Problem, Report
-from connector.ingest.workers.base import Cancelled, Ticket
 
 PROTOCOL = 1
 
-Handler: TypeAlias = Callable[[dict[str, Any], Ticket, Report], Any]
+Handler: TypeAlias = Callable[[dict[str, Any], CancelToken, Report], Any]
 
 _SOCKET = "daemon.sock"
 _MAX_REQUEST_BYTES = 4 << 20
@@ -68,13 +68,13 @@ def serving(folder: Path, handle: Handler) -> Iterator[None]:
         timeout = _SILENCE_SECONDS
 
         def handle(self) -> None:
-            ticket = Ticket()
+            token = CancelToken()
             try:
                 with suppress(OSError, ValueError):
-                    for answer in _answers(handle, json.loads(self.rfile.readline(_MAX_REQUEST_BYTES)), ticket):
+                    for answer in _answers(handle, json.loads(self.rfile.readline(_MAX_REQUEST_BYTES)), token):
                         self.wfile.write(json.dumps(answer).encode() + b"\n")
             finally:
-                ticket.cancelled.set()
+                token.cancelled.set()
 
     (folder / _SOCKET).unlink(missing_ok=True)
     with _address(folder) as address:
@@ -89,20 +89,20 @@ def serving(folder: Path, handle: Handler) -> Iterator[None]:
         server.server_close()
 
 
-def _answers(handle: Handler, request: dict[str, Any], ticket: Ticket) -> Iterator[dict[str, Any]]:
+def _answers(handle: Handler, request: dict[str, Any], token: CancelToken) -> Iterator[dict[str, Any]]:
     report = Report()
     last: Future[dict[str, Any]] = Future()
-    Thread(target=lambda: last.set_result(_outcome(handle, request, ticket, report)), daemon=True).start()
+    Thread(target=lambda: last.set_result(_outcome(handle, request, token, report)), daemon=True).start()
     while not wait([last], _PROGRESS_SECONDS).done:
         yield {"progress": _snapshot(report)}
     yield {"progress": _snapshot(report), **last.result()}
 
 
-def _outcome(handle: Handler, request: dict[str, Any], ticket: Ticket, report: Report) -> dict[str, Any]:
+def _outcome(handle: Handler, request: dict[str, Any], token: CancelToken, report: Report) -> dict[str, Any]:
     try:
         if request.get("protocol") != PROTOCOL:
             raise PagedexError("the running daemon is of another version of Pagedex", "restart it")
-        return {"result": handle(request, ticket, report)}
+        return {"result": handle(request, token, report)}
     except PagedexError as error:
         return {"error": error.args, "exit_code": error.exit_code}
     except Cancelled:

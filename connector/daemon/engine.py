@@ -15,16 +15,16 @@ from typing import Literal
 from connector.api import assembly
 from connector.api.requests import IndexRequest, carry_out, source_to_remove, targets_of
 from connector.config import Settings
-from connector.daemon.agenda import Agenda, back_off
 from connector.daemon.logs import log_error, log_pass
 from connector.daemon.metrics import Counters
+from connector.daemon.schedule import Schedule, back_off
 from connector.daemon.watcher import Watcher
 from connector.errors import ConfigError, StoreError
+from connector.execution.base import Cancelled, CancelToken
 from connector.index.base import Index
 from connector.ingest.indexer import Indexer
-from connector.ingest.state.catalog import Catalog, Target, outermost
+from connector.ingest.state.source_list import SourceList, Target, outermost
 from connector.ingest.sync.report import Options, Report
-from connector.ingest.workers.base import Cancelled, Ticket
 from connector.sources.opening import without_secrets
 from connector.sources.settings import SourceSettings
 
@@ -47,7 +47,7 @@ class Work:
 
     kind: Literal["probe", "listing", "changes", "request", "alone"]
     sources: frozenset[str] = frozenset()
-    ticket: Ticket = field(default_factory=Ticket)
+    token: CancelToken = field(default_factory=CancelToken)
     report: Report = field(default_factory=Report)
     since: float | None = None
 
@@ -70,7 +70,7 @@ class Engine:
         self.indexer = indexer
         self.reader = reader
         self.trouble = trouble
-        self.agenda = Agenda(settings.daemon.settle_seconds)
+        self.schedule = Schedule(settings.daemon.settle_seconds)
         self.targets: dict[str, Target] = {}
         self._counters = counters
         self._watchers: dict[str, Watcher] = {}
@@ -91,20 +91,20 @@ class Engine:
         with self._lock:
             return sorted(name for name, watcher in self._watchers.items() if watcher.watching)
 
-    def follow(self, catalog: Catalog, sources: Iterable[SourceSettings] = ()) -> None:
+    def follow(self, source_list: SourceList, sources: Iterable[SourceSettings] = ()) -> None:
         """Keep these sources in line too. What the others skip may change with them."""
         with self._lock:
             known = {name: target.source for name, target in self.targets.items()}
             for name, source in (known | {source.name: source for source in sources}).items():
-                target = Target(source, skip=catalog.skipped_by(source))
+                target = Target(source, skip=source_list.skipped_by(source))
                 if self._stopped or self.targets.get(name) == target:
                     continue
                 self._unfollow(name)
                 self.targets[name] = target
                 watched = self.settings.daemon.watch and os.path.isabs(source.url)
-                self.agenda.add(name, math.inf if watched else 0)
+                self.schedule.add(name, math.inf if watched else 0)
                 if watched:
-                    self._watchers[name] = Watcher(target, self.agenda)
+                    self._watchers[name] = Watcher(target, self.schedule)
 
     def with_secrets(self, source: SourceSettings) -> SourceSettings:
         """A password in a URL that a command was given is known only here."""
@@ -124,39 +124,39 @@ class Engine:
             self._start(Work("probe"), self._probe)
         if self.trouble:
             return
-        if running["listing"] < _LISTINGS_AT_ONCE and (due := self.agenda.take_listing(now, requested)):
+        if running["listing"] < _LISTINGS_AT_ONCE and (due := self.schedule.take_listing(now, requested)):
             self._start(Work("listing", frozenset({due[0]}), since=due[1]), partial(self._list, due[0]))
         if running["changes"] < self.indexer.site.extractor.executor.size + _SPARE_CHANGE_PASSES:
-            changes, since = self.agenda.take_changes(now)
+            changes, since = self.schedule.take_changes(now)
             if changes:
-                work = Work("changes", frozenset(changes), Ticket(urgent=True), since=since)
+                work = Work("changes", frozenset(changes), CancelToken(urgent=True), since=since)
                 self._start(work, partial(self._apply, changes))
 
-    def index(self, request: IndexRequest, ticket: Ticket, report: Report) -> None:
+    def index(self, request: IndexRequest, token: CancelToken, report: Report) -> None:
         """Carry out the `index` command. Its sources are followed from the start, so that changes get through."""
-        catalog, site = assembly.catalog_of(self.settings), self.indexer.site
-        places = {source.name: source.url for source in catalog.sources() if os.path.lexists(source.name)}
+        source_list, site = assembly.source_list_of(self.settings), self.indexer.site
+        places = {source.name: source.url for source in source_list.sources() if os.path.lexists(source.name)}
         request = replace(request, sources=[places.get(given, given) for given in request.sources])  # names, not paths
         targets = [
             replace(target, source=self.with_secrets(target.source))
-            for target in targets_of(request, catalog, site.extractor.composite, site.index)
+            for target in targets_of(request, source_list, site.extractor.composite, site.index)
         ]
         sources = [target.source for target in targets]
         names = frozenset(source.name for source in sources)
-        with self._requested(Work("alone" if request.options.rebuild else "request", names, ticket, report)):
+        with self._requested(Work("alone" if request.options.rebuild else "request", names, token, report)):
             site.index.stamp()  # nothing is followed that a server which is down keeps from being remembered
-            self.follow(catalog, sources)
-            self._account(carry_out(self.indexer, catalog, targets, request.options, report, ticket))
+            self.follow(source_list, sources)
+            self._account(carry_out(self.indexer, source_list, targets, request.options, report, token))
 
-    def remove(self, given: str, ticket: Ticket) -> int:
+    def remove(self, given: str, token: CancelToken) -> int:
         """The command has turned a place into its name, so `given` is not a path from this current folder."""
-        catalog = assembly.catalog_of(self.settings)
-        name = source_to_remove(given, catalog, self.indexer)
+        source_list = assembly.source_list_of(self.settings)
+        name = source_to_remove(given, source_list, self.indexer)
         if name != given:
             raise ConfigError(f"{without_secrets(given)} is not a source here", "give its name, or its full path")
-        with self._requested(Work("alone", frozenset({name}), ticket, Report(listing=False))):
-            removed = self.indexer.remove(name, ticket)
-            catalog.forget(name)
+        with self._requested(Work("alone", frozenset({name}), token, Report(listing=False))):
+            removed = self.indexer.remove(name, token)
+            source_list.forget(name)
         return removed
 
     def stop(self) -> None:
@@ -165,7 +165,7 @@ class Engine:
             for watcher in self._watchers.values():
                 watcher.stop()
             for work in self._work:
-                work.ticket.cancelled.set()
+                work.token.cancelled.set()
 
     def is_idle(self) -> bool:
         with self._lock:
@@ -173,12 +173,12 @@ class Engine:
 
     def _unfollow(self, name: str) -> None:
         self.targets.pop(name, None)
-        self.agenda.drop(name)
+        self.schedule.drop(name)
         if watcher := self._watchers.pop(name, None):
             watcher.stop()
         for work in self._work:
             if work.automatic and name in work.sources:
-                work.ticket.cancelled.set()
+                work.token.cancelled.set()
 
     @contextmanager
     def _requested(self, work: Work) -> Iterator[None]:
@@ -188,11 +188,11 @@ class Engine:
             yield
         finally:
             try:
-                catalog = assembly.catalog_of(self.settings)
+                source_list = assembly.source_list_of(self.settings)
                 with self._lock:
-                    for name in filter(catalog.is_new, work.sources):
+                    for name in filter(source_list.is_new, work.sources):
                         self._unfollow(name)
-                self.follow(catalog)
+                self.follow(source_list)
             finally:
                 self._end(work)
 
@@ -204,7 +204,7 @@ class Engine:
             if any(each.kind == "alone" for each in self._work):
                 for each in self._work:
                     if each.automatic:
-                        each.ticket.cancelled.set()
+                        each.token.cancelled.set()
 
     def _end(self, work: Work) -> None:
         self._counters.count(work.report)
@@ -238,14 +238,14 @@ class Engine:
     def _probe(self, work: Work) -> None:
         """Notice an outage or a deleted index even while nothing changes, and queue files whose back-off ends."""
         self.reader.stamp()
-        if self.indexer.attach(work.ticket):
+        if self.indexer.attach(work.token):
             self._list_all()
         if self.trouble and self._failures:
             log.info("the index answers again")
         self.trouble, self._next_probe = None, time.monotonic() + _PROBE_SECONDS
         until = time.time()
         for source, path in self.indexer.site.ledger.retries(self._retried_until, until):
-            self.agenda.changed(source, [path], time.monotonic())
+            self.schedule.changed(source, [path], time.monotonic())
         self._retried_until = until
 
     def _list(self, name: str, work: Work) -> None:
@@ -253,12 +253,12 @@ class Engine:
             return
         complete = False
         try:
-            self._account(self.indexer.sync([target], _AUTOMATIC, work.ticket, work.report))
+            self._account(self.indexer.sync([target], _AUTOMATIC, work.token, work.report))
             complete = not work.report.failures.get("unlisted")
             if complete and not work.report.held:
                 self._held.discard(name)
         finally:
-            self.agenda.listed(name, time.monotonic(), target.source.interval, complete=complete)
+            self.schedule.listed(name, time.monotonic(), target.source.interval, complete=complete)
 
     def _apply(self, changes: dict[str, list[bytes]], work: Work) -> None:
         """Changes that fail for another cause than the index are left to a listing, or they would fail the next too."""
@@ -269,16 +269,16 @@ class Engine:
         ]
         doubtful = set(work.sources)
         try:
-            self._account(self.indexer.sync(targets, _AUTOMATIC, work.ticket, work.report))
+            self._account(self.indexer.sync(targets, _AUTOMATIC, work.token, work.report))
             doubtful &= self._held | {each.source for each in work.report.problems if each.status == "unlisted"}
         except (Cancelled, StoreError):
             doubtful.clear()
             for name, paths in changes.items():
-                self.agenda.give_back(name, paths, work.since or 0)
+                self.schedule.give_back(name, paths, work.since or 0)
             raise
         finally:
             for name in doubtful:  # also because only a whole listing can lift a hold
-                self.agenda.list_by(name, time.monotonic() + _RELIST_SECONDS)
+                self.schedule.list_by(name, time.monotonic() + _RELIST_SECONDS)
 
     def _account(self, report: Report) -> None:
         self._failures = 0
@@ -289,4 +289,4 @@ class Engine:
 
     def _list_all(self) -> None:
         for name in list(self.targets):
-            self.agenda.list_by(name, 0)
+            self.schedule.list_by(name, 0)

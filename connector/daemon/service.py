@@ -17,14 +17,14 @@ from connector.daemon.engine import Engine
 from connector.daemon.logs import log_error
 from connector.daemon.metrics import Counters
 from connector.errors import ConfigError, LockedError, StoreError
+from connector.execution.base import CancelToken
 from connector.index.base import Index
 from connector.ingest import status
 from connector.ingest.extract.extractor import Extractor
 from connector.ingest.extract.meta import timestamp
 from connector.ingest.indexer import Indexer
-from connector.ingest.state.catalog import Catalog
+from connector.ingest.state.source_list import SourceList
 from connector.ingest.sync.report import Options, Problem, Report
-from connector.ingest.workers.base import Ticket
 from connector.sources.opening import open_source
 from connector.sources.settings import SourceSettings
 
@@ -42,7 +42,7 @@ class _Prepared:
     """What a configuration needs that can be had, or found wrong, while an engine still runs under another."""
 
     settings: Settings
-    catalog: Catalog
+    source_list: SourceList
     sources: list[SourceSettings]
     index: Index
     reader: Index
@@ -113,7 +113,9 @@ class Daemon:
     def source(self, name: str) -> SourceSettings | None:
         if target := self.engine.targets.get(name):
             return target.source
-        return next((each for each in assembly.catalog_of(self.engine.settings).sources() if each.name == name), None)
+        return next(
+            (each for each in assembly.source_list_of(self.engine.settings).sources() if each.name == name), None
+        )
 
     def status(self) -> dict[str, Any]:
         """Counting a large ledger is slow, so however often this is asked, counting gets a small share of time."""
@@ -121,14 +123,14 @@ class Daemon:
         expires, summary = self._summary
         if (began := time.monotonic()) >= expires:
             summary = status.summary(
-                self._destination, assembly.catalog_of(self.engine.settings), self.extractor.composite
+                self._destination, assembly.source_list_of(self.engine.settings), self.extractor.composite
             )
             if (spent := time.monotonic() - began) > _SLOW_STATUS_SECONDS:
                 self._summary = began + spent / _STATUS_SHARE_OF_TIME, summary
         return {"index": self.index.describe(), **summary, "daemon": activity}
 
     def failures(self) -> Iterator[Problem]:
-        return status.failures(self._destination, assembly.catalog_of(self.engine.settings))
+        return status.failures(self._destination, assembly.source_list_of(self.engine.settings))
 
     def not_ready(self) -> str | None:
         return self.engine.trouble
@@ -136,12 +138,12 @@ class Daemon:
     def metrics(self) -> bytes:
         return self._counters.text()
 
-    def handle(self, request: dict[str, Any], ticket: Ticket, report: Report) -> Any:
+    def handle(self, request: dict[str, Any], token: CancelToken, report: Report) -> Any:
         """A request from the control socket."""
         if request["command"] == "status":
             return self._activity()
         if request["command"] == "remove":
-            return self.engine.remove(request["source"], ticket)
+            return self.engine.remove(request["source"], token)
         file = self.engine.settings.file
         if request["overrides"] or request["config"] not in {None, file and str(file.resolve())}:
             message = f"{self._destination.holder()} is writing to this index, with settings of its own"
@@ -149,7 +151,7 @@ class Daemon:
         if request["config"] and self._read_again() != self.engine.settings:  # the command means the file as it is now
             self.ask_to_reload().result()
         asked = IndexRequest(**request["request"], options=Options(**request["options"]))
-        self.engine.index(asked, ticket, report)
+        self.engine.index(asked, token, report)
         return None
 
     def _reload(self, done: Future[None]) -> None:
@@ -183,35 +185,35 @@ class Daemon:
         return True
 
     def _prepare(self, settings: Settings, previous: Engine | None) -> _Prepared:
-        composite, catalog = assembly.composite_of(settings), assembly.catalog_of(settings)
+        composite, source_list = assembly.composite_of(settings), assembly.source_list_of(settings)
         with ExitStack() as resources:
             index = reader = resources.enter_context(assembly.index_of(settings))
             if settings.elasticsearch.configured:
                 reader = resources.enter_context(assembly.index_of(settings, _READER_RETRY_SECONDS))
             if not self._given:
-                targets = catalog.resolve()
+                targets = source_list.resolve()
             elif previous:
-                known = {source.name for source in catalog.sources()} - set(catalog.dormant())
-                targets = [catalog.target(name) for name in list(previous.targets) if name in known]
+                known = {source.name for source in source_list.sources()} - set(source_list.dormant())
+                targets = [source_list.target(name) for name in list(previous.targets) if name in known]
             else:
                 request = IndexRequest(sources=self._given)
                 try:
-                    targets = targets_of(request, catalog, composite, reader)
+                    targets = targets_of(request, source_list, composite, reader)
                 except StoreError:  # the daemon waits for its server, so new sources are named without asking it
-                    targets = targets_of(request, catalog, composite)
+                    targets = targets_of(request, source_list, composite)
             sources = [previous.with_secrets(target.source) if previous else target.source for target in targets]
             for source in sources:
                 open_source(source).close()
             extractor = assembly.extractor_of(settings, composite, self._destination.scratch)
             resources.callback(extractor.close)
-            catalog.save(source.name for source in sources)
-            return _Prepared(settings, catalog, sources, index, reader, extractor, resources.pop_all())
+            source_list.save(source.name for source in sources)
+            return _Prepared(settings, source_list, sources, index, reader, extractor, resources.pop_all())
 
     def _take_up(self, new: _Prepared, trouble: str | None) -> None:
         indexer = Indexer(self._destination, new.index, new.extractor, assembly.shard_of(new.settings))
         new.resources.callback(indexer.close)
         engine = Engine(new.settings, indexer, new.reader, self._counters, trouble)
-        engine.follow(new.catalog, new.sources)
+        engine.follow(new.source_list, new.sources)
         self.engine, self._resources, given_up = engine, new.resources, self._resources
         given_up.close()
         log.info("sources: %s", ", ".join(engine.targets) or "none yet (run: pagedex index FOLDER)")
@@ -220,10 +222,10 @@ class Daemon:
         engine = self.engine
         work = engine.work()
         reports = [each.report for each in work]
-        waiting, oldest = engine.agenda.backlog()
+        waiting, oldest = engine.schedule.backlog()
         times = [since for since in (oldest, *(each.since for each in work)) if since]
         planned, visited = sum(each.planned for each in reports), sum(each.visited for each in reports)
-        busy = reports or engine.agenda.owes_a_listing(time.monotonic())
+        busy = reports or engine.schedule.owes_a_listing(time.monotonic())
         state = "indexing" if any(not each.listing for each in reports) else "listing" if busy else "idle"
         return {
             "state": "waiting" if engine.trouble else state,

@@ -8,8 +8,8 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from threading import Event, Thread
 
-from connector.daemon.agenda import Agenda, back_off
-from connector.ingest.state.catalog import Target
+from connector.daemon.schedule import Schedule, back_off
+from connector.ingest.state.source_list import Target
 from connector.sources.locations import inside
 from connector.sources.opening import open_source
 
@@ -40,9 +40,9 @@ else:
 class Watcher:
     """Each time the watch starts, or first fails to, it asks for a whole listing, which covers what it missed."""
 
-    def __init__(self, target: Target, agenda: Agenda) -> None:
+    def __init__(self, target: Target, schedule: Schedule) -> None:
         self._target = target
-        self._agenda = agenda
+        self._schedule = schedule
         self._name = target.source.name
         self._stopped = Event()
         self._failures = 0
@@ -61,7 +61,7 @@ class Watcher:
                 if self._failures == 1:
                     cause = getattr(error, "strerror", None) or error
                     log.warning("source %s is not watched for now, only listed on its schedule: %s", self._name, cause)
-                    self._agenda.list_by(self._name, 0)
+                    self._schedule.list_by(self._name, 0)
                 missing = isinstance(error, FileNotFoundError | PermissionError)
                 self._stopped.wait(
                     _MISSING_RETRY_SECONDS if missing else back_off(self._failures, _LONGEST_RETRY_SECONDS)
@@ -83,9 +83,9 @@ class Watcher:
                         return
                     if not started:
                         started, self.watching, self._failures = True, True, 0
-                        self._agenda.list_by(self._name, 0)
+                        self._schedule.list_by(self._name, 0)
                     wanted = [path for path in paths if enters(path) or (source.selects(path) and self._is_ours(path))]
-                    self._agenda.changed(self._name, wanted, time.monotonic())
+                    self._schedule.changed(self._name, wanted, time.monotonic())
 
     def _is_ours(self, path: bytes) -> bool:
         return all(inside(path, skipped) is None for skipped in self._target.skip)

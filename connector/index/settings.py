@@ -17,7 +17,7 @@ _MAX_NAME_BYTES = 200  # servers allow 255, and the index behind the alias has a
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ServerSettings:
-    """`timeout` is the seconds that one request may take, and `retry_seconds` how long a passing fault is retried."""
+    """`timeout` is the seconds that one request may take, and `retry_seconds` how long a transient error is retried."""
 
     url: str | None = field(default=None, repr=False)
     cloud_id: str | None = None

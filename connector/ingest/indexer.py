@@ -9,21 +9,21 @@ from datetime import UTC, datetime
 from threading import Condition, Lock
 
 from connector.errors import ConfigError
+from connector.execution.base import CancelToken
 from connector.index.base import Index, Stamp
 from connector.ingest.extract.extractor import Extractor
 from connector.ingest.extract.meta import timestamp
-from connector.ingest.state.catalog import Target
 from connector.ingest.state.database import DamagedLedgerError, delete_database
 from connector.ingest.state.destination import Destination, Shard
 from connector.ingest.state.ledger import OWN, Ledger
 from connector.ingest.state.rows import chunks
+from connector.ingest.state.source_list import Target
 from connector.ingest.sync.context import Site
 from connector.ingest.sync.passes import run_pass
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.rehearsal import fill
 from connector.ingest.sync.report import Options, Report
 from connector.ingest.sync.writer import delete_files
-from connector.ingest.workers.base import Ticket
 
 log = logging.getLogger(__name__)
 
@@ -37,16 +37,16 @@ class _Gate:
         self._reserved = False
 
     @contextmanager
-    def entered(self, ticket: Ticket, *, alone: bool) -> Iterator[None]:
+    def entered(self, token: CancelToken, *, alone: bool) -> Iterator[None]:
         with self._changed:
             while not self._changed.wait_for(lambda: not self._reserved, 0.2):
-                ticket.check()
+                token.check()
             self._reserved = alone
             self._passes += 1
         try:
             with self._changed:
                 while alone and not self._changed.wait_for(lambda: self._passes == 1, 0.2):
-                    ticket.check()
+                    token.check()
             yield
         finally:
             with self._changed:
@@ -75,23 +75,27 @@ class Indexer:
     def close(self) -> None:
         self.site.ledger.close()
 
-    def attach(self, ticket: Ticket) -> bool:
+    def attach(self, token: CancelToken) -> bool:
         """Reach the index, and create it if it is missing. Returns whether it is not the one that the ledger knew."""
-        with self._gate.entered(ticket, alone=False):
+        with self._gate.entered(token, alone=False):
             return self._bind(self.site.index.prepare())
 
     def sync(
-        self, targets: Sequence[Target], options: Options, ticket: Ticket | None = None, report: Report | None = None
+        self,
+        targets: Sequence[Target],
+        options: Options,
+        token: CancelToken | None = None,
+        report: Report | None = None,
     ) -> Report:
         """One pass. It fills in `report` as it goes, and raises `StoreError` if the index or the ledger fails."""
         assert not options.dry_run, "a dry run needs no writer: see `rehearsal.preview`"
-        ticket, report, started = ticket or Ticket(), report or Report(), time.monotonic()
-        with self._gate.entered(ticket, alone=options.rebuild):
+        token, report, started = token or CancelToken(), report or Report(), time.monotonic()
+        with self._gate.entered(token, alone=options.rebuild):
             if options.rebuild:
-                self._rebuild(targets, options, ticket, report)
+                self._rebuild(targets, options, token, report)
             else:
                 report.recovered = self._bind(self.site.index.prepare())
-                run_pass(self.site, targets, options, ticket, report)
+                run_pass(self.site, targets, options, token, report)
             report.seconds = time.monotonic() - started
             if not options.back_off or all(target.whole for target in targets):
                 self.site.ledger.set_note(
@@ -99,23 +103,23 @@ class Indexer:
                 )
         return report
 
-    def remove(self, source: str, ticket: Ticket | None = None) -> int:
+    def remove(self, source: str, token: CancelToken | None = None) -> int:
         """Delete a source's pages, and say how many files it had."""
-        ticket = ticket or Ticket()
-        with self._gate.entered(ticket, alone=True):
+        token = token or CancelToken()
+        with self._gate.entered(token, alone=True):
             self._bind(self.site.index.prepare())
             site, removed = self.site, 0
             site.ledger.forget_notes(source)  # so that pages which the ledger does not know go too
             adopt(site, source)
             for rows in chunks(site.ledger.rows(source, "member = ''"), 1000):
-                ticket.check()
+                token.check()
                 delete_files(site, rows)
                 removed += len(rows)
             site.index.refresh()
             site.ledger.forget_notes(source)
             return removed
 
-    def _rebuild(self, targets: Sequence[Target], options: Options, ticket: Ticket, report: Report) -> None:
+    def _rebuild(self, targets: Sequence[Target], options: Options, token: CancelToken, report: Report) -> None:
         index = self.site.index
         if self.site.shard:
             raise ConfigError(
@@ -123,7 +127,7 @@ class Indexer:
             )
         self._bind(index.stamp() or index.prepare())
         with index.start_rebuild() as staged:
-            fill(self.site, staged, self._destination.staged_ledger, targets, options, ticket, report)
+            fill(self.site, staged, self._destination.staged_ledger, targets, options, token, report)
             index.finish_rebuild(staged)
         self._bind(index.prepare())
 

@@ -6,16 +6,16 @@ from typing import Any
 
 from connector.index.base import Index
 from connector.ingest.extract.recipes import Recipes
-from connector.ingest.state.catalog import Catalog
 from connector.ingest.state.destination import Destination, Shard
 from connector.ingest.state.ledger import OWN, Ledger
 from connector.ingest.state.rows import FAILED, Row
+from connector.ingest.state.source_list import SourceList
 from connector.ingest.sync.recovery import compare, stored_files
 from connector.ingest.sync.report import Problem
 from connector.model import Limits, display_path
 from connector.sources.opening import without_secrets
 from connector.sources.settings import SourceSettings
-from connector.strategies.composite import CompositeParser
+from connector.strategies.routing.composite import CompositeParser
 
 _SUMMED = ("files", "members", "pages", "failed", "pending", "outdated", "held")
 
@@ -29,10 +29,10 @@ def _ledger(destination: Destination) -> Iterator[Ledger | None]:
         yield ledger if ledger.db.format else None
 
 
-def summary(destination: Destination, catalog: Catalog, composite: CompositeParser) -> dict[str, Any]:
+def summary(destination: Destination, source_list: SourceList, composite: CompositeParser) -> dict[str, Any]:
     """What `status --json` prints. `pending` files wait for a visit, and `held` ones for `--allow-mass-delete`."""
     with _ledger(destination) as ledger:
-        sources = [_source(ledger, source, composite) for source in catalog.sources()]
+        sources = [_source(ledger, source, composite) for source in source_list.sources()]
         return {
             **{name: sum(source[name] for source in sources) for name in _SUMMED},
             "last_run": ledger and ledger.note(OWN, "last_run"),
@@ -68,10 +68,10 @@ def _source(ledger: Ledger | None, source: SourceSettings, composite: CompositeP
     }
 
 
-def failures(destination: Destination, catalog: Catalog) -> Iterator[Problem]:
+def failures(destination: Destination, source_list: SourceList) -> Iterator[Problem]:
     """Every file that is not wholly indexed for a cause that someone can remove."""
     with _ledger(destination) as ledger:
-        for source in catalog.sources() if ledger else ():
+        for source in source_list.sources() if ledger else ():
             for row in ledger.troubled(source.name) if ledger else ():
                 path = _virtual(row)
                 if row.fault:
@@ -88,11 +88,13 @@ def stamp_differs(destination: Destination, index: Index) -> bool:
         return bool(ledger and ledger.stamp and not ledger.knows(stamp))
 
 
-def differences(destination: Destination, catalog: Catalog, index: Index, shard: Shard | None) -> Iterator[Problem]:
+def differences(
+    destination: Destination, source_list: SourceList, index: Index, shard: Shard | None
+) -> Iterator[Problem]:
     """Where the index is not as the ledger says."""
     exists = index.stamp() is not None
     with _ledger(destination) as ledger:
-        for source in catalog.sources():
+        for source in source_list.sources():
             rows = ledger.by_id(source.name) if ledger else ()
             for kind, explanation, row, file in compare(
                 rows, stored_files(index, source.name, shard) if exists else ()

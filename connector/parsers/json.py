@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from connector.content.decoding import read_text, without_terminal_codes
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input, Parser
-from connector.parsers.support.decoding import read_text, without_terminal_codes
 
 # A string ends with its line at the latest, so one stray quote cannot swallow the rest of the file.
 _TOKEN = r'"(?:[^"\\\n]++|\\.?)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}\[\],\n][{}\[\],\s]*+|[^"/{}\[\],\n]++|/'

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from connector.content.decoding import codec_name, read_text
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.base import Input, Parser
-from connector.parsers.support.decoding import codec_name, read_text
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from connector.sources.settings import SourceSettings
 
 
 class Entry(NamedTuple):
-    """A listed file. While `hint` stays the same, its bytes and attributes are taken to be the same.
+    """A listed file. While `fingerprint` stays the same, its bytes and attributes are taken to be the same.
 
-    `stamped_ns` is the latest of the times in the hint, or 0 if the hint tells every two versions apart (an ETag).
+    `stamped_ns` is the latest of the times in the fingerprint, or 0 if it tells all versions apart (an ETag).
     """
 
     path: bytes
     size: int
     modified_ns: int
-    hint: str
+    fingerprint: str
     stamped_ns: int
 
 
@@ -55,7 +55,7 @@ class Source(ABC):
 
     @abstractmethod
     def stat(self, path: bytes) -> Entry:
-        """The file as it is now, with the hint that `walk` would give. Raises `FileGoneError` or `SourceError`."""
+        """The file as it is now, just as `walk` would give it. Raises `FileGoneError` or `SourceError`."""
 
     @abstractmethod
     def fetch(self, entry: Entry, scratch: Path) -> AbstractContextManager[Path]:

@@ -27,8 +27,8 @@ _new = tuple.__new__  # a third of the cost of a named tuple's own constructor
 
 def _full_entry(path: bytes, found: os.stat_result) -> Entry:
     size, modified, changed = found.st_size, found.st_mtime_ns, found.st_ctime_ns
-    hint = f"{size}:{modified}:{changed}:{found.st_ino}"
-    return _new(Entry, (path, size, modified, hint, changed if changed > modified else modified))
+    fingerprint = f"{size}:{modified}:{changed}:{found.st_ino}"
+    return _new(Entry, (path, size, modified, fingerprint, changed if changed > modified else modified))
 
 
 def _mtime_entry(path: bytes, found: os.stat_result) -> Entry:

@@ -19,7 +19,7 @@ from connector.errors import PagedexError, ParseError, TooLargeError
 from connector.model import MB, Page
 from connector.parsers.base import Input, Parser
 from connector.strategies.decorator import undecorated
-from connector.strategies.result import Failure, Member, Result
+from connector.strategies.results.result import Failure, Member, Result
 
 Progress: TypeAlias = Callable[[Page | Member], None]
 

@@ -11,7 +11,7 @@ from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError, TooLargeError, TransientParseError, UnsupportedError
 from connector.parsers.base import Input, Parser
 from connector.strategies.attempt import Attempt, run_attempt
-from connector.strategies.result import Failure, Result, Step
+from connector.strategies.results.result import Failure, Result, Step
 
 _ERRORS = {error.status: error for error in (EncryptedError, TooLargeError, UnsupportedError)}
 

@@ -10,7 +10,7 @@ from connector.parsers.base import Input, Parser
 from connector.strategies.base import Runner, Strategy
 from connector.strategies.decorator import ParserDecorator, listed, undecorated
 from connector.strategies.names import all_checked, unknown
-from connector.strategies.result import Result
+from connector.strategies.results.result import Result
 from connector.strategies.scope import CANDIDATES, Scope
 
 _P = TypeVar("_P", bound=Parser)
@@ -24,7 +24,7 @@ class Resolvable(Strategy):
         """What this comes to for the scope's type, with nothing left to look up; `None` if nothing handles it."""
 
     def run(self, source: Input, runner: Runner) -> Result:
-        from connector.strategies.composite import installed
+        from connector.strategies.routing.composite import installed
 
         return installed().run(source, runner, self)
 

@@ -31,7 +31,7 @@ def normal(name: str) -> str:
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> ConfigError:
     """The error for a wrong name, with the nearest valid one or else all of them."""
-    from connector.parsers.support.validation import nearest
+    from connector.validation import nearest
 
     return ConfigError(f"unknown {what} {name!r}", nearest(str(name), set(valid)))
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from connector.index.query import highlight
 from connector.index.query.words import fold
-from connector.parsers.support.preview import Word
+from connector.originals.preview import Word
 
 Box: TypeAlias = tuple[float, float, float, float]
 

@@ -13,13 +13,13 @@ from typing import BinaryIO
 from cachetools import LRUCache, cached
 
 from connector.errors import SourceError, TooLargeError
+from connector.execution.base import CancelToken
+from connector.execution.runner import IsolatedRunner
+from connector.execution.threads import Threads
 from connector.index.base import PageSpan, StoredFile
 from connector.ingest.extract.documents import MEMBER
 from connector.ingest.extract.members import distinct_names
 from connector.ingest.sync.recovery import locate
-from connector.ingest.workers.base import Ticket
-from connector.ingest.workers.runner import IsolatedRunner
-from connector.ingest.workers.threads import Threads
 from connector.model import GB, MB, Document
 from connector.parsers.base import Input
 from connector.sources.opening import open_source
@@ -114,7 +114,7 @@ class Files:
         parser = extractor.choose(source.media_type, source.location, settings.strategy if settings else None).parser
         wanted = document["path"]["virtual"].removeprefix(parent["path"]["virtual"] + MEMBER)
         with tempfile.TemporaryDirectory(dir=to.parent) as spool, closing(Threads(1)) as threads:
-            runner = IsolatedRunner(extractor.executor, threads, Ticket(urgent=True), Path(spool))
+            runner = IsolatedRunner(extractor.executor, threads, CancelToken(urgent=True), Path(spool))
             members = runner.run(parser, source).members if parser else ()
             named = dict(zip(distinct_names(member.name for member in members), members, strict=True))
             if wanted not in named:

@@ -11,13 +11,13 @@ from PIL import Image
 from starlette.requests import Request
 
 from connector.errors import PagedexError, ParseError, UnsupportedError
-from connector.ingest.workers.base import Cancelled, Ticket, WorkerLostError
+from connector.execution.base import Cancelled, CancelToken, WorkerLostError
 from connector.model import MB, Document
+from connector.originals.drawing import Draw
+from connector.originals.preview import Preview, can_render
 from connector.parsers.ocr import OcrParser
-from connector.parsers.support.preview import Preview, can_render
 from connector.strategies.attempt import describe
 from connector.web.backend import Backend
-from connector.web.drawing import Draw
 from connector.web.faults import BusyError
 from connector.web.files import Files
 
@@ -89,7 +89,7 @@ class Pictures:
         languages = ocr.languages if page.get("ocr") else ()
         task = Draw(self._files.input_of(document, copy), page["number"] or 1, WIDTH, languages)
         try:
-            return extractor.executor.call(task, extractor.limits, Ticket(urgent=True))
+            return extractor.executor.call(task, extractor.limits, CancelToken(urgent=True))
         except WorkerLostError as lost:
             raise ParseError(lost.message, lost.remedy) from None
         except PagedexError:

@@ -185,7 +185,7 @@ def test_a_source_that_is_one_file_is_followed_when_an_editor_replaces_it(worksp
     daemon.finds("second", "/only.txt")
 
 
-def test_a_passing_fault_is_retried_without_an_event_and_the_old_pages_stay(workspace, start):
+def test_a_transient_error_is_retried_without_an_event_and_the_old_pages_stay(workspace, start):
     (back := workspace.folder / "back").touch()
     options = {"back": str(back), "pages": ["parsed"]}
     workspace.settings["parsing"] = {"rules": [{"parser": "tests.support.faulty:Flaky", "options": options}]}

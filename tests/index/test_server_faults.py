@@ -53,7 +53,7 @@ def test_after_429_only_what_was_rejected_is_sent_again(index, relay):
     assert [len(ids) for ids in relay.written[:3]] + relay.written[3:] == [40, 40, 40, [unlucky]]
 
 
-def test_passing_faults_lose_nothing(index, relay):
+def test_transient_errors_lose_nothing(index, relay):
     relay.fail(503)
     relay.drop()
     relay.drop(after=True)

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from connector.content.decoding import CHUNK
 from connector.parsers.json import JsonParser
-from connector.parsers.support.decoding import CHUNK
 from tests.support.texts import parse, texts
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from connector.content.decoding import CHUNK
 from connector.content.sections import SECTION_CHARACTERS
-from connector.parsers.support.decoding import CHUNK
 from connector.parsers.text import TextParser
 from tests.support.texts import PARAGRAPHS, parse, texts
 

@@ -198,14 +198,14 @@ def test_files_that_go_during_a_walk_are_passed_over(tmp_path):
     assert [entry.path for entry in walk] == [b"e"]
 
 
-def test_the_full_hint_sees_a_swap_that_keeps_size_and_time(tmp_path):
+def test_the_full_fingerprint_sees_a_swap_that_keeps_size_and_time(tmp_path):
     make(tmp_path, "a", "b")
     for name in "ab":
         os.utime(tmp_path / name, ns=(5, 5))
     full, mtime = source_of(tmp_path), source_of(tmp_path, hints="mtime")
     before = full.stat(b"a"), mtime.stat(b"a")
     (tmp_path / "b").replace(tmp_path / "a")
-    assert full.stat(b"a").hint != before[0].hint
+    assert full.stat(b"a").fingerprint != before[0].fingerprint
     assert mtime.stat(b"a") == before[1]
     assert before[1].stamped_ns == 5 < before[0].stamped_ns
 

@@ -1,8 +1,8 @@
 from connector.parsers.text import TextParser
-from connector.strategies.composite import CompositeParser
+from connector.strategies.builtin.fallback import Fallback
 from connector.strategies.decorator import ParserDecorator
-from connector.strategies.fallback import Fallback
 from connector.strategies.recipe import shape
+from connector.strategies.routing.composite import CompositeParser
 from tests.support.faulty import Raises
 from tests.support.strategies import texts
 

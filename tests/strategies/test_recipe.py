@@ -4,11 +4,11 @@ import sys
 from dataclasses import dataclass, field
 
 from connector.parsers.text import TextParser
-from connector.strategies.best import Best
-from connector.strategies.composite import CompositeParser
+from connector.strategies.builtin.best import Best
+from connector.strategies.builtin.fallback import Fallback
 from connector.strategies.decorator import ParserDecorator
-from connector.strategies.fallback import Fallback
 from connector.strategies.recipe import identity, options, shape
+from connector.strategies.routing.composite import CompositeParser
 from tests.support.faulty import Writes
 
 

@@ -15,7 +15,7 @@ from tests.support.workspace import ROOT
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 _HIDE = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"']
-_SEE_NOTHING = "from connector.ingest.cluster.messages import Mounted; Mounted.is_here = lambda self: False"
+_SEE_NOTHING = "from connector.execution.dask.messages import Mounted; Mounted.is_here = lambda self: False"
 
 
 @cache

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from msoffcrypto.format.ooxml import OOXMLFile
 from PIL import Image
 
-from connector.parsers.support.office_compound import compound_file
+from connector.parsers.office.ole.writer import compound_file
 
 _ODF_NAMESPACES = " ".join(
     [

@@ -154,7 +154,7 @@ class FolderStore(Store):
         file = self.folder / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
-        os.utime(file, (1_700_000_000, 1_700_000_000))  # long enough ago for its hint to be trusted
+        os.utime(file, (1_700_000_000, 1_700_000_000))  # long enough ago for its fingerprint to be trusted
         for each in (file, *file.parents[: path.count("/")]):
             each.chmod(0o755 if each.is_dir() else 0o644)
 

@@ -15,8 +15,8 @@ import pytest
 
 from connector import Pagedex
 from connector.api import assembly
-from connector.ingest.workers.base import Executor
-from connector.ingest.workers.tasks import Parse
+from connector.execution.base import Executor
+from connector.execution.tasks import Parse
 
 
 def pages(*texts):
@@ -69,8 +69,8 @@ class Inline(Executor):
     def __init__(self, parses):
         self._parses = parses
 
-    def call(self, task, limits, ticket):
-        ticket.check()
+    def call(self, task, limits, token):
+        token.check()
         self._parses.before(task)
         if isinstance(task, Parse):
             source = task.attempt.source

@@ -29,7 +29,7 @@ class StillBackend:
         self.status, self.failures = self._pagedex.status, self._pagedex.failures
 
     def source(self, name):
-        return next((each for each in assembly.catalog_of(self._settings).sources() if each.name == name), None)
+        return next((each for each in assembly.source_list_of(self._settings).sources() if each.name == name), None)
 
     def not_ready(self):
         return self.trouble

@@ -1,6 +1,6 @@
 import pytest
 
-from connector.parsers.support.preview import Word
+from connector.originals.preview import Word
 from connector.web.boxes import marked_boxes
 
 CELL = 0.01

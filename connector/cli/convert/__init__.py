@@ -4,9 +4,9 @@ from pathlib import Path
 
 from connector.cli.convert import fscrawler, tika
 from connector.cli.convert.result import Converted
+from connector.content.decoding import decode
 from connector.errors import ConfigError
 from connector.model import MB
-from connector.parsers.support.decoding import decode
 
 __all__ = ["Converted", "convert_file"]
 

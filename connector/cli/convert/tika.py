@@ -9,7 +9,7 @@ from connector.cli.convert.ocr import pdf_ocr, without_pdf_ocr
 from connector.cli.convert.result import Converted, converted
 from connector.cli.convert.tika_parsers import ALTERNATIVES, TOGETHER, equivalents, own_name, stand_ins
 from connector.errors import ConfigError
-from connector.strategies.rules import check_media_types
+from connector.strategies.routing.rules import check_media_types
 
 Element = etree._Element
 Entry = dict[str, Any]

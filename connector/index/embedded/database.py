@@ -46,7 +46,7 @@ CREATE TEMP TABLE hits (id INTEGER PRIMARY KEY, own REAL, context REAL, step INT
 CREATE TEMP TABLE found (id INTEGER PRIMARY KEY, copy TEXT, path TEXT, score REAL, pages INTEGER);
 """
 _FTS_OPTIONS = {"hashsize": 16 << 20, "automerge": 8}
-_PASSING = {
+_TRANSIENT = {
     sqlite3.SQLITE_FULL: "free some disk space",
     sqlite3.SQLITE_IOERR: "check the disk, and that it has free space",
     sqlite3.SQLITE_BUSY: "another process is holding it; try again",
@@ -161,7 +161,7 @@ class Database:
         except (OSError, sqlite3.Error) as error:
             message = f"cannot use the index at {self.path}: {getattr(error, 'strerror', None) or error}"
             code = sqlite3.SQLITE_CANTOPEN if isinstance(error, OSError) else getattr(error, "sqlite_errorcode", 0)
-            if remedy := _PASSING.get(code & 0xFF):
+            if remedy := _TRANSIENT.get(code & 0xFF):
                 raise StoreUnavailableError(message, remedy) from error
             damaged = code & 0xFF in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
             raise StoreError(message, "delete it, and pagedex index makes it anew" if damaged else None) from error

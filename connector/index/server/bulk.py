@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from connector.errors import StoreError
-from connector.index.server.connection import Connection, Json, PassingError, RejectedError
+from connector.index.server.connection import Connection, Json, RejectedError, TransientError
 from connector.model import Document
 
 _MAX_ACTIONS = 5000
@@ -92,7 +92,7 @@ class Bulk:
             if "error" not in item:  # deleting a page that is not there has the status 404, and no error
                 continue
             fault = self._connection.fault(item["status"], item["error"])
-            if isinstance(fault, PassingError):
+            if isinstance(fault, TransientError):
                 again.append(action)
                 if len(again) == len(batch):
                     raise fault

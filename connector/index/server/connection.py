@@ -23,12 +23,12 @@ _T = TypeVar("_T")
 
 _OLDEST = {"Elasticsearch": 8, "OpenSearch": 2}
 _FIRST_CONTACT_SECONDS = 3  # a server that has never answered is more likely mistyped than restarting
-_PASSING_STATUSES = frozenset({408, 429, 502, 503, 504})
-_PASSING_KINDS = frozenset({"illegal_index_shard_state_exception", "search_context_missing_exception"})
+_TRANSIENT_STATUSES = frozenset({408, 429, 502, 503, 504})
+_TRANSIENT_KINDS = frozenset({"illegal_index_shard_state_exception", "search_context_missing_exception"})
 _log = logging.getLogger(__name__)
 
 
-class PassingError(StoreUnavailableError):
+class TransientError(StoreUnavailableError):
     """A fault that may be over in a moment."""
 
 
@@ -50,7 +50,7 @@ class Connection:
     def request(
         self, method: str, path: str, body: Json | bytes | None = None, *, tolerate: Container[int] = (), **params: str
     ) -> Json:
-        """The server's answer, after retrying passing faults. With a status in `tolerate` it is empty."""
+        """The server's answer, after retrying transient errors. With a status in `tolerate` it is empty."""
         return self.retry(lambda: self.send(method, path, body, tolerate=tolerate, **params))
 
     def retry(self, action: Callable[[], _T]) -> _T:
@@ -62,7 +62,7 @@ class Connection:
             return closing.is_set() or tenacity.stop_before_delay(seconds)(state)
 
         return tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(PassingError),
+            retry=tenacity.retry_if_exception_type(TransientError),
             wait=tenacity.wait_exponential(multiplier=0.1, max=5) + tenacity.wait_random(0, 0.1),
             stop=give_up,
             sleep=tenacity.sleep_using_event(closing),
@@ -86,7 +86,7 @@ class Connection:
             raise self._stranger() from error
         except elastic_transport.TransportError as error:
             remedy = "check that the server is running, and whether it wants http:// or https://"
-            raise PassingError(f"cannot reach {self.settings.address}: {_root_cause(error)}", remedy) from error
+            raise TransientError(f"cannot reach {self.settings.address}: {_root_cause(error)}", remedy) from error
         if status in tolerate:
             return {}
         if status >= 300:
@@ -104,8 +104,8 @@ class Connection:
                 f"the index at {self.settings.destination} is blocked: {reason}",
                 "free disk space on the server, or lift the index.blocks setting",
             )
-        if status in _PASSING_STATUSES or not _PASSING_KINDS.isdisjoint(kinds):
-            return PassingError(f"{address} is busy or unavailable: {said}", "try again later")
+        if status in _TRANSIENT_STATUSES or not _TRANSIENT_KINDS.isdisjoint(kinds):
+            return TransientError(f"{address} is busy or unavailable: {said}", "try again later")
         if status == 401:
             remedy = "set elasticsearch.api_key, or username and password, to what the server accepts"
             return StoreError(f"{address} refused the credentials", remedy)
@@ -135,7 +135,7 @@ class Connection:
             request_timeout=self.settings.timeout,
         )
         status, answer = reply.meta.status, reply.body if isinstance(reply.body, dict) else {}
-        if status == 401 or status in _PASSING_STATUSES:
+        if status == 401 or status in _TRANSIENT_STATUSES:
             raise self.fault(status, answer.get("error"))
         product = "Elasticsearch" if reply.meta.headers.get("x-elastic-product") == "Elasticsearch" else "OpenSearch"
         if status == 403:

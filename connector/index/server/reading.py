@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from connector.errors import IndexMissingError, StoreError, StoreUnavailableError
 from connector.index.server.bulk import json_lines
-from connector.index.server.connection import Connection, Json, PassingError
+from connector.index.server.connection import Connection, Json, TransientError
 
 _DOCUMENTS_AT_ONCE = 500
 _BUCKETS_AT_ONCE = 2000
@@ -15,7 +15,7 @@ _POOLED = "dfs_query_then_fetch"
 
 
 class Reader:
-    """A server answers 200 with part of the results when a shard fails. Here that is a passing fault."""
+    """A server answers 200 with part of the results when a shard fails. Here that is a transient error."""
 
     def __init__(self, connection: Connection, alias: str) -> None:
         self._connection = connection
@@ -37,7 +37,7 @@ class Reader:
                     self._check(part)
             except IndexMissingError as error:
                 if self._connection.send("GET", f"/{self._alias}/_mapping", tolerate={404}):
-                    raise PassingError("the index was swapped during the search", "try again") from error
+                    raise TransientError("the index was swapped during the search", "try again") from error
                 raise
             return answer
 

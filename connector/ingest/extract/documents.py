@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from connector.content.clean import clean
+from connector.execution.tasks import FileInfo
 from connector.ingest.extract.meta import meta, timestamp
-from connector.ingest.workers.tasks import Facts
 from connector.model import Document, Page, display_path, file_id
 from connector.sources.base import Entry, Source
-from connector.strategies.result import Result
+from connector.strategies.results.result import Result
 
 MEMBER = "!/"
 
@@ -37,12 +37,12 @@ def status_of(result: Result) -> str:
     return failure.status
 
 
-def unplaced(facts: Facts, result: Result, strategy: str | None) -> list[Document]:
+def unplaced(info: FileInfo, result: Result, strategy: str | None) -> list[Document]:
     """The documents of a file, as far as its bytes and its recipe decide them."""
     status, failure = status_of(result), result.failure
     pages = result.pages if status in {"ok", "partial"} else ()
     shared = {
-        "file": _present(content_type=facts.media_type, filesize=facts.size, checksum=facts.checksum),
+        "file": _present(content_type=info.media_type, filesize=info.size, checksum=info.checksum),
         **_present(meta=meta(result.metadata, pages) or None),
         "parse": _present(
             status=status,

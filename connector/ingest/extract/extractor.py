@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from connector.execution.base import CancelToken, Executor, WorkerLostError
+from connector.execution.runner import Finished, IsolatedRunner
+from connector.execution.tasks import Examine, FileInfo, size_limit
+from connector.execution.threads import Threads
 from connector.ingest.extract.documents import MEMBER, unplaced
 from connector.ingest.extract.members import Budget, distinct_names
 from connector.ingest.extract.recipes import Recipes
-from connector.ingest.workers.base import Executor, Ticket, WorkerLostError
-from connector.ingest.workers.runner import Finished, IsolatedRunner
-from connector.ingest.workers.tasks import Examine, Facts, size_limit
-from connector.ingest.workers.threads import Threads
 from connector.media.known import BINARY
 from connector.media.tree import is_container
 from connector.model import Document, Limits
@@ -22,18 +22,18 @@ from connector.parsers.base import Input, Parser
 from connector.strategies.attempt import describe
 from connector.strategies.base import parser_name
 from connector.strategies.combination import Amendment
-from connector.strategies.composite import Choice, CompositeParser
-from connector.strategies.result import Failure, Member, Result
+from connector.strategies.results.result import Failure, Member, Result
+from connector.strategies.routing.composite import Choice, CompositeParser
 
 
 class Extracted(NamedTuple):
     """A file's documents, not yet placed. `member` is "" or a path such as `!/a.zip!/b.pdf`.
 
-    Documents that were reused have no `result`, and those of a passing fault have no `recipe`.
+    Documents that were reused have no `result`, and those of a transient error have no `recipe`.
     """
 
     member: str
-    facts: Facts
+    info: FileInfo
     documents: list[Document]
     recipe: str | None
     has_members: bool = False
@@ -47,8 +47,8 @@ class Job:
     path: Path
     location: str
     strategy: str | Parser | None = None
-    ticket: Ticket = field(default_factory=Ticket)
-    reuse: Callable[[str, Facts], Extracted | None] | None = None
+    token: CancelToken = field(default_factory=CancelToken)
+    reuse: Callable[[str, FileInfo], Extracted | None] | None = None
     keep_xhtml: bool = False
     finished: Finished | None = None
 
@@ -75,21 +75,21 @@ class Extractor:
     def choose(self, media_type: str, location: str, strategy: str | Parser | None) -> Choice:
         return self.composite.choose(media_type, location, strategy)
 
-    def by_name(self, location: str, size: int) -> Facts:
+    def by_name(self, location: str, size: int) -> FileInfo:
         """What can be said of a file without reading it."""
-        return Facts(size, self.composite.types.for_name(location) or BINARY, None)
+        return FileInfo(size, self.composite.types.for_name(location) or BINARY, None)
 
-    def examine(self, path: Path, location: str, ticket: Ticket) -> Facts:
+    def examine(self, path: Path, location: str, token: CancelToken) -> FileInfo:
         """Raises `OSError` if the file cannot be read, and `WorkerLostError` if reading it hangs."""
         task = Examine(path, location.rpartition("/")[2], self.composite.types, self.limits)
-        return self.executor.call(task, self.limits, ticket)
+        return self.executor.call(task, self.limits, token)
 
-    def extract(self, job: Job, facts: Facts) -> Generator[Extracted, None, None]:
+    def extract(self, job: Job, info: FileInfo) -> Generator[Extracted, None, None]:
         """The file first, then its members depth first."""
         with self.spool() as spool:
-            runner = IsolatedRunner(self.executor, self._threads, job.ticket, spool, job.keep_xhtml, job.finished)
-            family = _Family(self, job, runner, Budget(self.limits, facts.size))
-            yield from family.unfold("", facts, family.parse("", job.path, facts))
+            runner = IsolatedRunner(self.executor, self._threads, job.token, spool, job.keep_xhtml, job.finished)
+            family = _Family(self, job, runner, Budget(self.limits, info.size))
+            yield from family.unfold("", info, family.parse("", job.path, info))
 
     @contextmanager
     def spool(self) -> Iterator[Path]:
@@ -101,10 +101,10 @@ class Extractor:
             if spool.exists():
                 shutil.rmtree(spool, ignore_errors=True)
 
-    def failed(self, facts: Facts, failure: Failure, member: str = "") -> Extracted:
+    def failed(self, info: FileInfo, failure: Failure, member: str = "") -> Extracted:
         """A file that could not even be read, so that it is found by name."""
         result = Result(failure=failure)
-        return Extracted(member, facts, unplaced(facts, result, None), None, result=result)
+        return Extracted(member, info, unplaced(info, result, None), None, result=result)
 
 
 @dataclass(frozen=True)
@@ -116,34 +116,34 @@ class _Family:
     runner: IsolatedRunner
     budget: Budget
 
-    def parse(self, member: str, path: Path, facts: Facts) -> Result:
+    def parse(self, member: str, path: Path, info: FileInfo) -> Result:
         extractor, location = self.extractor, self.job.location + member
-        if facts.checksum is None:
-            name, limit = size_limit(facts.media_type, extractor.limits)
-            message = f"it has {facts.size:,} bytes, past the limit of {limit:,}"
+        if info.checksum is None:
+            name, limit = size_limit(info.media_type, extractor.limits)
+            message = f"it has {info.size:,} bytes, past the limit of {limit:,}"
             return Result(failure=Failure(message, f"raise limits.{name}", "too_large"))
-        if facts.size == 0:
+        if info.size == 0:
             return Result()
-        parser = extractor.choose(facts.media_type, location, self.job.strategy).parser
+        parser = extractor.choose(info.media_type, location, self.job.strategy).parser
         if parser is None:
             remedy = "add a rule with a parser for it, or exclude it"
-            return Result(failure=Failure(f"no parser reads {facts.media_type}", remedy, "unsupported"))
+            return Result(failure=Failure(f"no parser reads {info.media_type}", remedy, "unsupported"))
         name = location.rpartition("/")[2]
-        source = Input(path, name, facts.media_type, location, None, self.budget.limits(), extractor.passwords)
+        source = Input(path, name, info.media_type, location, None, self.budget.limits(), extractor.passwords)
         try:
             return self.runner.run(parser, source)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
             return Result(failure=describe(error), consulted=(parser,))  # from the user's scorer or criterion
 
-    def unfold(self, member: str, facts: Facts, result: Result) -> Iterator[Extracted]:
+    def unfold(self, member: str, info: FileInfo, result: Result) -> Iterator[Extracted]:
         extractor, location = self.extractor, self.job.location + member
-        choice = extractor.choose(facts.media_type, location, self.job.strategy)
-        result = self.budget.admit(result, member.count(MEMBER), facts.size, archive=is_container(facts.media_type))
+        choice = extractor.choose(info.media_type, location, self.job.strategy)
+        result = self.budget.admit(result, member.count(MEMBER), info.size, archive=is_container(info.media_type))
         recipe = None
         if not (result.failure and result.failure.transient):
-            recipe = extractor.recipes.write(choice.parser, location.rpartition("/")[2], facts, result)
-        documents = unplaced(facts, result, _strategy_name(choice.parser) if result.consulted else None)
-        yield Extracted(member, facts, documents, recipe, bool(result.members), result)
+            recipe = extractor.recipes.write(choice.parser, location.rpartition("/")[2], info, result)
+        documents = unplaced(info, result, _strategy_name(choice.parser) if result.consulted else None)
+        yield Extracted(member, info, documents, recipe, bool(result.members), result)
         if not result.members:
             return
         paths = (member + MEMBER + name for name in distinct_names(each.name for each in result.members))
@@ -153,13 +153,13 @@ class _Family:
             else:
                 yield from self.unfold(*found)
 
-    def _read(self, named: tuple[str, Member]) -> Extracted | tuple[str, Facts, Result]:
+    def _read(self, named: tuple[str, Member]) -> Extracted | tuple[str, FileInfo, Result]:
         (member, spooled), extractor = named, self.extractor
         location = self.job.location + member
         try:
-            facts = extractor.examine(spooled.path, location, self.job.ticket)
-            known = self.job.reuse(member, facts) if self.job.reuse else None
-            return known or (member, facts, self.parse(member, spooled.path, facts))
+            info = extractor.examine(spooled.path, location, self.job.token)
+            known = self.job.reuse(member, info) if self.job.reuse else None
+            return known or (member, info, self.parse(member, spooled.path, info))
         except WorkerLostError as lost:
             failure = Failure(lost.message, lost.remedy, transient=True)
             return extractor.failed(extractor.by_name(location, spooled.size), failure, member)

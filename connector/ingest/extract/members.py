@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from connector.content.clean import one_line
 from connector.model import Limits
-from connector.strategies.result import Failure, Result
+from connector.strategies.results.result import Failure, Result
 
 _NAME_CHARACTERS = 1024
 

@@ -7,12 +7,12 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import Any
 
-from connector.ingest.workers.tasks import Facts, size_limit
+from connector.execution.tasks import FileInfo, size_limit
 from connector.model import Limits
 from connector.parsers import registry
 from connector.parsers.base import Parser
 from connector.strategies import recipe as parts
-from connector.strategies.result import Result
+from connector.strategies.results.result import Result
 
 _MEMBER_LIMITS = ("max_depth", "max_members", "max_expanded_bytes", "max_expansion_ratio")
 _CACHED_PARSERS = 1000
@@ -48,7 +48,7 @@ class Recipes:
         self._passwords = passwords
         self._plans: dict[int, _Plan] = {}
 
-    def write(self, parser: Parser | None, name: str, facts: Facts, result: Result) -> str:
+    def write(self, parser: Parser | None, name: str, info: FileInfo, result: Result) -> str:
         plan, failure = self._plan(parser), result.failure
         consulted = {parts.identity(each) for each in result.consulted}
         recipe: dict[str, Any] = {
@@ -63,7 +63,7 @@ class Recipes:
         recipe["within"] = {"max_characters": min(_round_up(result), self._limits.max_characters)}
         if result.members:
             recipe["within"] |= {limit: limits[limit] for limit in _MEMBER_LIMITS}
-        elif facts.media_type.startswith("image/"):
+        elif info.media_type.startswith("image/"):
             recipe["within"]["max_pixels"] = self._limits.max_pixels
         if "encrypted" in result.metadata or (failure and failure.status == "encrypted"):
             recipe["passwords"] = self._passwords_digest
@@ -71,11 +71,11 @@ class Recipes:
             recipe["name"] = name
         return json.dumps(recipe)
 
-    def holds(self, text: str, parser: Parser | None, name: str, facts: Facts, pages: int) -> bool:
+    def holds(self, text: str, parser: Parser | None, name: str, info: FileInfo, pages: int) -> bool:
         recipe, plan, limits = _read(text), self._plan(parser), vars(self._limits)
-        fits = facts.size <= size_limit(facts.media_type, self._limits)[1] and pages <= self._limits.max_pages
+        fits = info.size <= size_limit(info.media_type, self._limits)[1] and pages <= self._limits.max_pages
         return (
-            (fits or facts.checksum is None)
+            (fits or info.checksum is None)
             and recipe["shape"] == plan.shape
             and recipe["parsers"] == plan.settings(recipe["versions"])
             and recipe.get("name", name) == name

@@ -112,12 +112,12 @@ class Ledger:
         sql = "UPDATE files SET revisit = 1 WHERE source = ? AND path = ? AND member = ''"
         self.db.many(sql, ((source, path) for path in paths))
 
-    def revisit_all(self, source: str, *, distrust_hints: bool) -> None:
+    def revisit_all(self, source: str, *, distrust_fingerprints: bool) -> None:
         sql = "UPDATE files SET revisit = 1, hint = iif(?, '', hint) WHERE source = ? AND member = ''"
-        self.db.query(sql, distrust_hints, source)
+        self.db.query(sql, distrust_fingerprints, source)
 
-    def hints(self, source: str, under: bytes, now: float) -> Iterator[tuple[bytes, str]]:
-        """The files at or under a path in order, each with its hint, or with "" if it needs a visit anyway."""
+    def fingerprints(self, source: str, under: bytes, now: float) -> Iterator[tuple[bytes, str]]:
+        """The files at or under a path in order, each with its fingerprint, or with "" if it needs a visit anyway."""
         spans = [(under, under + b"\0"), (under + b"/", under + b"0")] if under else [(b"", _AFTER_ALL_PATHS)]
         sql = f"""
             SELECT path, iif(state = {DONE} AND NOT revisit AND (fault IS NULL OR retry_at > ?), hint, '') FROM files
@@ -149,7 +149,7 @@ class Ledger:
         return self.rows(source, f"fault IS NOT NULL OR status IN {TROUBLED}")
 
     def retries(self, after: float, until: float) -> list[tuple[str, bytes]]:
-        """The files with a passing fault whose back-off ends in this span of time."""
+        """The files with a transient error whose back-off ends in this span of time."""
         sql = "SELECT source, path FROM files WHERE fault IS NOT NULL AND retry_at > ? AND retry_at <= ?"
         return self.db.query(sql, after, until)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from connector.execution.tasks import FileInfo
 from connector.index.base import PageSpan
-from connector.ingest.workers.tasks import Facts
 
 T = TypeVar("T")
 
@@ -18,8 +18,8 @@ class Row(NamedTuple):
     """A file in a source (`member` is ""), or a member of one.
 
     While it is `DONE`, the index holds exactly its pages `low` to `high`. Otherwise they bound every number that was
-    ever written. `hint` is "" when it cannot be trusted, and `revisit` asks the next pass to look at the file even so.
-    `fault` is a passing fault, to be tried again after `retry_at`. `revision` numbers the visit that last wrote the
+    ever written. `fingerprint` is "" when it cannot be trusted, and `revisit` asks for a visit even if it is the same.
+    `fault` is a transient error, to be tried again after `retry_at`. `revision` numbers the visit that last wrote the
     pages, and `arrived` the one at which these bytes came to this path. `placement` is "" until a visit has finished.
     """
 
@@ -29,7 +29,7 @@ class Row(NamedTuple):
     id: str
     state: int = DIRTY
     revisit: bool = False
-    hint: str = ""
+    fingerprint: str = ""
     placement: str = ""
     size: int = 0
     media_type: str = ""
@@ -48,8 +48,8 @@ class Row(NamedTuple):
     arrived: int = 0
 
     @property
-    def facts(self) -> Facts:
-        return Facts(self.size, self.media_type, self.checksum)
+    def info(self) -> FileInfo:
+        return FileInfo(self.size, self.media_type, self.checksum)
 
     @property
     def span(self) -> PageSpan:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from threading import Condition
 from typing import Literal, NamedTuple
 
+from connector.execution.base import CancelToken
 from connector.ingest.state.rows import Row
 from connector.ingest.sync.report import Problem
-from connector.ingest.workers.base import Ticket
 from connector.model import Document
 
 BATCH_WEIGHT = 4_000_000
@@ -50,7 +50,7 @@ class Pages(NamedTuple):
 class Batches:
     """Visits `put`, and wait while a full batch is not yet taken. The writer takes a batch when it is full or old."""
 
-    def __init__(self, visits: Ticket, writer: Ticket) -> None:
+    def __init__(self, visits: CancelToken, writer: CancelToken) -> None:
         self._producers = 0
         self._visits = visits
         self._writer = writer

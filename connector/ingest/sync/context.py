@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from threading import Lock
 
+from connector.execution.base import CancelToken
+from connector.execution.tasks import FileInfo
 from connector.index.base import Index
 from connector.ingest.extract.extractor import Extractor
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import TROUBLED, Row
-from connector.ingest.sync.claims import Claims
+from connector.ingest.sync.locks import Claims
 from connector.ingest.sync.report import Options, Report
 from connector.ingest.sync.worklist import Worklist
-from connector.ingest.workers.base import Ticket
-from connector.ingest.workers.tasks import Facts
 
 
 @dataclass(frozen=True)
@@ -38,17 +38,17 @@ class Context:
 
     site: Site
     options: Options
-    ticket: Ticket
+    token: CancelToken
     report: Report
     worklist: Worklist
     started: int
 
-    def finished_with(self, facts: Facts) -> Iterable[Row]:
+    def finished_with(self, info: FileInfo) -> Iterable[Row]:
         """Finished files that have these bytes, and whose pages are in the index that this pass writes."""
-        if not facts.checksum or not facts.size:
+        if not info.checksum or not info.size:
             return []
         newer_than = self.started if self.options.rebuild else -1
-        return self.site.ledger.with_checksum(facts.checksum, facts.media_type, newer_than)
+        return self.site.ledger.with_checksum(info.checksum, info.media_type, newer_than)
 
     def usable(self, row: Row, location: str, strategy: str | None) -> bool:
         """Whether the row's documents are those that parsing its bytes at this location would give."""
@@ -62,4 +62,4 @@ class Context:
             or (self.options.reparse_outdated and extractor.recipes.outdated(recipe, parser))
         ):
             return False
-        return extractor.recipes.holds(recipe, parser, location.rpartition("/")[2], row.facts, row.high)
+        return extractor.recipes.holds(recipe, parser, location.rpartition("/")[2], row.info, row.high)

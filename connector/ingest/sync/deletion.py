@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from connector.ingest.state.catalog import Target
 from connector.ingest.state.rows import DELETING, Row, chunks
+from connector.ingest.state.source_list import Target
 from connector.ingest.sync.context import Context
 from connector.ingest.sync.plan import reason_to_hold
 from connector.ingest.sync.report import Problem
@@ -60,13 +60,13 @@ def held_back(context: Context, listing: Listing) -> bool:
 def delete_gone(context: Context, listing: Listing) -> None:
     site, report, name = context.site, context.report, listing.target.source.name
     for rows in chunks(_gone(context, name), 1000):
-        ticket = replace(context.ticket)  # its own, so that no other claim is released with it
+        token = replace(context.token)  # its own, so that no other claim is released with it
         try:
-            claimed = (row for row in rows if site.claims.try_take((name, row.path), ticket))  # else it is back
+            claimed = (row for row in rows if site.claims.try_take((name, row.path), token))  # else it is back
             rows = [row for row in claimed if site.ledger.get(name, row.path) == row]
             delete_files(site, rows, dry_run=context.options.dry_run)
         finally:
-            site.claims.release_all(ticket)
+            site.claims.release_all(token)
         for row in rows:
             if row.checksum and context.worklist.take_added(row.checksum):
                 report.added, report.renamed = report.added - 1, report.renamed + 1

@@ -10,31 +10,31 @@ from datetime import UTC, datetime
 from threading import Event, Thread
 
 from connector.errors import SourceError
+from connector.execution.base import Cancelled, CancelToken
 from connector.ingest.extract.documents import document_file_id
 from connector.ingest.extract.meta import timestamp
-from connector.ingest.state.catalog import Target
-from connector.ingest.sync.ahead import Shares, read_ahead
+from connector.ingest.state.source_list import Target
 from connector.ingest.sync.batch import Batches, Outcome
 from connector.ingest.sync.context import Context, Site
 from connector.ingest.sync.deletion import Listing, delete_gone, held_back
+from connector.ingest.sync.invalidation import review
 from connector.ingest.sync.plan import Gone, Listed, Visit, plan
+from connector.ingest.sync.prefetch import Shares, read_ahead
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import Options, Problem, Report
-from connector.ingest.sync.review import review
 from connector.ingest.sync.visit import FileVisit
 from connector.ingest.sync.worklist import Worklist
 from connector.ingest.sync.writer import Writer
-from connector.ingest.workers.base import Cancelled, Ticket
 from connector.sources.base import Entry, Source, Unreadable
 from connector.sources.opening import open_source, without_secrets
 
 _PAUSE_BEFORE_SECOND_TRY = 0.5
 
 
-def run_pass(site: Site, targets: Sequence[Target], options: Options, ticket: Ticket, report: Report) -> None:
+def run_pass(site: Site, targets: Sequence[Target], options: Options, token: CancelToken, report: Report) -> None:
     with ExitStack() as stack:
         worklist = stack.enter_context(closing(Worklist(site.extractor.scratch)))
-        context = Context(site, options, ticket, report, worklist, site.ledger.next_revision())
+        context = Context(site, options, token, report, worklist, site.ledger.next_revision())
         sources = {target.source.name: stack.enter_context(closing(open_source(target.source))) for target in targets}
         listings = []
         for target in targets:
@@ -46,7 +46,7 @@ def run_pass(site: Site, targets: Sequence[Target], options: Options, ticket: Ti
         report.listing = False
         _visit_all(context, sources, second_try=False)
         if report.visited < report.planned:
-            ticket.cancelled.wait(_PAUSE_BEFORE_SECOND_TRY)
+            token.cancelled.wait(_PAUSE_BEFORE_SECOND_TRY)
             _visit_all(context, sources, second_try=True)
         free = [listing for listing in listings if not held_back(context, listing)]
         for listing in free:
@@ -64,8 +64,8 @@ def _list(context: Context, listing: Listing) -> Listing | None:
     now = time.time() if context.options.back_off else math.inf
     try:
         for under in target.paths:
-            for step in plan(_walk(context, listing, under), context.site.ledger.hints(name, under, now)):
-                context.ticket.check()
+            for step in plan(_walk(context, listing, under), context.site.ledger.fingerprints(name, under, now)):
+                context.token.check()
                 if isinstance(step, Visit):
                     worklist.add_visit(name, step.entry)
                     report.planned += 1
@@ -111,8 +111,8 @@ def _visit_all(context: Context, sources: dict[str, Source], *, second_try: bool
     site, left = context.site, context.report.planned - context.report.visited
     if not left:
         return
-    inner = replace(context, ticket=Ticket(context.ticket.urgent, Event()))
-    batches, writer = Batches(inner.ticket, context.ticket), Writer(context)
+    inner = replace(context, token=CancelToken(context.token.urgent, Event()))
+    batches, writer = Batches(inner.token, context.token), Writer(context)
     files = ((sources[name], entry) for name, entry in context.worklist.visits(second_try=second_try))
     shares = Shares(files, left, alone=second_try or not site.extractor.executor.is_local)
     threads: list[Thread] = []
@@ -122,7 +122,7 @@ def _visit_all(context: Context, sources: dict[str, Source], *, second_try: bool
             while files := shares.take(len(threads)):
                 with read_ahead(inner, files) as head_starts:
                     for (source, entry), ahead in zip(files, head_starts, strict=True):
-                        inner.ticket.check()
+                        inner.token.check()
                         FileVisit(inner, batches, source, entry, ahead, second_try=second_try).run()
         except (Exception, Cancelled) as error:
             batches.producer_ended(error)
@@ -140,12 +140,12 @@ def _visit_all(context: Context, sources: dict[str, Source], *, second_try: bool
             writer.write(batch)
             site.claims.release(key for item in batch if isinstance(item, Outcome) for key in item.claims)
     finally:
-        inner.ticket.cancelled.set()
+        inner.token.cancelled.set()
         deadline = time.monotonic() + 2  # a thread inside a long download cannot be interrupted
         for thread in threads:
             if thread.is_alive():
                 thread.join(max(deadline - time.monotonic(), 0))
-        site.claims.release_all(inner.ticket)
+        site.claims.release_all(inner.token)
 
 
 def _note_results(context: Context, targets: Sequence[Target], settled: Sequence[Target]) -> None:

@@ -8,7 +8,7 @@ from connector.sources.base import Entry, Unreadable
 
 
 class Visit(NamedTuple):
-    """A file that is new, or whose hint differs."""
+    """A file that is new, or whose fingerprint differs."""
 
     entry: Entry
     known: bool
@@ -29,9 +29,9 @@ class Listed(NamedTuple):
 def plan(
     listing: Iterable[Entry | Unreadable], known: Iterable[tuple[bytes, str]]
 ) -> Iterator[Visit | Gone | Unreadable | Listed]:
-    """`known` holds (path, hint). Both are in the order of the paths' bytes; a listing that is not is an error."""
+    """`known` holds (path, fingerprint). Both must be in the order of the paths' bytes."""
     remaining = iter(known)
-    path, hint = next(remaining, (None, ""))
+    path, fingerprint = next(remaining, (None, ""))
     previous, unchanged = b"", 0
     for item in listing:
         if isinstance(item, Unreadable):
@@ -43,15 +43,15 @@ def plan(
         previous = listed
         while path is not None and path < listed:
             yield Gone(path)
-            path, hint = next(remaining, (None, ""))
+            path, fingerprint = next(remaining, (None, ""))
         if path != listed:
             yield Visit(item, known=False)
             continue
-        if hint == item.hint and hint:
+        if fingerprint == item.fingerprint and fingerprint:
             unchanged += 1
         else:
             yield Visit(item, known=True)
-        path, hint = next(remaining, (None, ""))
+        path, fingerprint = next(remaining, (None, ""))
     if path is not None:
         yield Gone(path)
         yield from (Gone(path) for path, _ in remaining)

@@ -8,16 +8,16 @@ from itertools import groupby
 from pathlib import Path
 
 from connector.errors import StoreError
+from connector.execution.base import CancelToken
 from connector.index.base import Index
 from connector.ingest.extract.extractor import Extractor
-from connector.ingest.state.catalog import Target
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
+from connector.ingest.state.source_list import Target
 from connector.ingest.sync.context import Site
 from connector.ingest.sync.passes import run_pass
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import Options, Report
-from connector.ingest.workers.base import Ticket
 from connector.model import Document
 
 _COPY_PAGES = 2000
@@ -42,12 +42,18 @@ def preview(
             ledger.follow(stamp)
         for target in () if stamp else targets:
             ledger.set_note(target.source.name, "adopted", True)
-        run_pass(Site(index, ledger, extractor, shard), targets, options, Ticket(), report)
+        run_pass(Site(index, ledger, extractor, shard), targets, options, CancelToken(), report)
     report.seconds = time.monotonic() - started
 
 
 def fill(
-    site: Site, staged: Index, path: Path, targets: Sequence[Target], options: Options, ticket: Ticket, report: Report
+    site: Site,
+    staged: Index,
+    path: Path,
+    targets: Sequence[Target],
+    options: Options,
+    token: CancelToken,
+    report: Report,
 ) -> None:
     """Parse the targets into `staged`, with a ledger at `path`, and copy over every page that was not replaced.
 
@@ -59,7 +65,7 @@ def fill(
     with closing(Ledger(path)) as ledger:
         ledger.restamp(staged.prepare())
         started = ledger.next_revision()
-        run_pass(replace(site, index=staged, ledger=ledger), targets, options, ticket, report)
+        run_pass(replace(site, index=staged, ledger=ledger), targets, options, token, report)
         site.index.refresh()
         rebuilt = {target.source.name for target in targets}
         for source in site.index.sources():
@@ -70,7 +76,7 @@ def fill(
                     list(pages) for _, pages in groupby(site.index.export(source), lambda page: page["file"]["id"])
                 )
             for batch in _batches(files):
-                ticket.check()
+                token.check()
                 if refused := staged.write(batch):
                     raise StoreError(f"the new index refused pages of {source}: {next(iter(refused.values()))}")
         staged.refresh()

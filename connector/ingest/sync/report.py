@@ -9,7 +9,7 @@ KEPT_PROBLEMS = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """With `back_off`, a file that had a passing fault waits for its turn rather than being tried at once."""
+    """With `back_off`, a file that had a transient error waits for its turn rather than being tried at once."""
 
     dry_run: bool = False
     rebuild: bool = False

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from connector.execution.tasks import FileInfo
 from connector.ingest.extract.extractor import Extracted
 from connector.ingest.state.rows import DONE, Row
 from connector.ingest.sync.context import Context
-from connector.ingest.workers.tasks import Facts
 from connector.model import Document
 
 
@@ -30,21 +30,21 @@ class Donors:
         rows = ledger.members(root.source, root.path) if members is None and root.has_members else members or ()
         return all(row.state == DONE and usable(row, self.location + row.member, self.strategy) for row in rows)
 
-    def families(self, facts: Facts, own: Row | None) -> Iterator[Iterator[Extracted]]:
+    def families(self, info: FileInfo, own: Row | None) -> Iterator[Iterator[Extracted]]:
         """The documents of the file and its members from each donor in turn, first from its `own` row if that fits."""
         if own:
             yield self._indexed(own, claimed=True)
-        for row in self.context.finished_with(facts):
+        for row in self.context.finished_with(info):
             if row != own and (self.fit(row) if not row.member else self._fits_alone(row, "")):
                 yield self._indexed(row)
         worklist = self.context.worklist
-        for root in worklist.kept_files(facts.checksum) if facts.checksum else ():
-            if root.facts == facts and self.fit(root, members := worklist.kept_members(root)):
+        for root in worklist.kept_files(info.checksum) if info.checksum else ():
+            if root.info == info and self.fit(root, members := worklist.kept_members(root)):
                 yield self._kept(root, members)
 
-    def member(self, member: str, facts: Facts) -> Extracted | None:
+    def member(self, member: str, info: FileInfo) -> Extracted | None:
         """The documents of a member that has no members itself."""
-        for row in self.context.finished_with(facts):
+        for row in self.context.finished_with(info):
             if self._fits_alone(row, member) and (documents := self._read(row)):
                 return self._extracted(row, member, documents)
         return None
@@ -80,7 +80,7 @@ class Donors:
     def _extracted(self, row: Row, member: str, documents: list[Document]) -> Extracted:
         if not documents or row.recipe is None:
             raise DonorChangedError
-        return Extracted(member, row.facts, documents, self.context.site.ledger.recipe(row.recipe), row.has_members)
+        return Extracted(member, row.info, documents, self.context.site.ledger.recipe(row.recipe), row.has_members)
 
 
 def whole(row: Row, documents: list[Document]) -> list[Document]:

@@ -6,19 +6,19 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from connector.errors import FileGoneError, SourceError
+from connector.execution.base import WorkerLostError
+from connector.execution.tasks import FileInfo
 from connector.ingest.extract.documents import Placement
 from connector.ingest.extract.extractor import Extracted, Job
 from connector.ingest.state.rows import DONE, TROUBLED, Row
-from connector.ingest.sync.ahead import HeadStart
 from connector.ingest.sync.batch import Batches, Outcome, Pages
 from connector.ingest.sync.context import Context
+from connector.ingest.sync.prefetch import HeadStart
 from connector.ingest.sync.report import Problem
 from connector.ingest.sync.reuse import DonorChangedError, Donors
-from connector.ingest.workers.base import WorkerLostError
-from connector.ingest.workers.tasks import Facts
 from connector.model import display_path
 from connector.sources.base import Entry, Source
-from connector.strategies.result import Failure
+from connector.strategies.results.result import Failure
 
 _CLOCK_STEP_NS = 2 * 10**9  # the coarsest time stamps in use, FAT's
 _FAR_FUTURE_NS = 86_400 * 10**9
@@ -26,13 +26,13 @@ _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 3600
 
 
-class _PassingFaultError(Exception):
+class _TransientError(Exception):
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
 
 
 class FileVisit:
-    """After a passing fault, a first try puts the file aside for the end of the pass, and a second records it."""
+    """After a transient error, a first try puts the file aside for the end of the pass, and a second records it."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class FileVisit:
             self._bring_in_line()
         except FileGoneError:
             self._context.worklist.add_gone(self._name, path)
-        except _PassingFaultError as fault:
+        except _TransientError as fault:
             self._after_fault(fault.failure)
         except SourceError as error:
             self._after_fault(Failure(error.message, error.remedy, transient=True))
@@ -83,61 +83,67 @@ class FileVisit:
         self._batches.put(outcome)
 
     def _claim(self, key: object) -> None:
-        self._site.claims.take(key, self._context.ticket, self._batches.hurry)
+        self._site.claims.take(key, self._context.token, self._batches.hurry)
         self.outcome.claims.append(key)
 
     def _try_claim(self, key: object) -> bool:
-        if taken := self._site.claims.try_take(key, self._context.ticket):
+        if taken := self._site.claims.try_take(key, self._context.token):
             self.outcome.claims.append(key)
         return taken
 
     def _bring_in_line(self) -> None:
         extractor, before, entry = self._site.extractor, self.outcome.before, self._entry
         placement = Placement.of(self._source, entry)
-        trusted = before and before.state == DONE and entry.hint and before.hint == entry.hint and not before.fault
-        if before and trusted and self._without_parsing(before.facts, placement):
+        trusted = (
+            before
+            and before.state == DONE
+            and entry.fingerprint
+            and before.fingerprint == entry.fingerprint
+            and not before.fault
+        )
+        if before and trusted and self._without_parsing(before.info, placement):
             return
         if entry.size > max(extractor.limits.max_file_bytes, extractor.limits.max_container_bytes):
             self._from_bytes(Path(), extractor.by_name(self._location, entry.size), placement)
             return
         with extractor.executor.stage(self._source, entry, extractor.scratch) as path:
             self._read = True
-            facts = self._ahead.facts if self._ahead else extractor.examine(path, self._location, self._context.ticket)
-            self._from_bytes(path, facts, placement)
+            info = self._ahead.info if self._ahead else extractor.examine(path, self._location, self._context.token)
+            self._from_bytes(path, info, placement)
 
-    def _from_bytes(self, path: Path, facts: Facts, placement: Placement) -> None:
+    def _from_bytes(self, path: Path, info: FileInfo, placement: Placement) -> None:
         # Bytes are claimed for parsing, so that their copies wait for the pages. A copy with a donor need not wait.
-        contested = bool(facts.checksum and facts.size) and not self._try_claim(facts.checksum)
-        if self._without_parsing(facts, placement):
+        contested = bool(info.checksum and info.size) and not self._try_claim(info.checksum)
+        if self._without_parsing(info, placement):
             return
         if contested:
-            self._claim(facts.checksum)
-            if self._without_parsing(facts, placement):
+            self._claim(info.checksum)
+            if self._without_parsing(info, placement):
                 return
         job = Job(
             path,
             self._location,
             self._source.settings.strategy,
-            self._context.ticket,
+            self._context.token,
             self._donors.member,
             finished=self._ahead.attempt if self._ahead else None,
         )
-        with closing(self._site.extractor.extract(job, facts)) as family:
+        with closing(self._site.extractor.extract(job, info)) as family:
             self._write(family, placement)
 
-    def _without_parsing(self, facts: Facts, placement: Placement) -> bool:
+    def _without_parsing(self, info: FileInfo, placement: Placement) -> bool:
         outcome, before = self.outcome, self.outcome.before
-        own = before if before and before.facts == facts and self._donors.fit(before) else None
+        own = before if before and before.info == info and self._donors.fit(before) else None
         if own and own.placement == placement.digest:
             self._confirm_unchanged()
-            outcome.row = own._replace(hint=self._hint(), revisit=False, fault=None, tries=0, retry_at=0)
+            outcome.row = own._replace(fingerprint=self._fingerprint(), revisit=False, fault=None, tries=0, retry_at=0)
             outcome.change = "unchanged"
             return True
         if self._context.options.dry_run:
-            row = Row(self._name, placement.path, "", placement.file_id(), DONE, checksum=facts.checksum)
+            row = Row(self._name, placement.path, "", placement.file_id(), DONE, checksum=info.checksum)
             self._finish(row._replace(revision=outcome.revision))
             return True
-        for family in self._donors.families(facts, own):
+        for family in self._donors.families(info, own):
             with suppress(DonorChangedError):
                 self._write(family, placement)
                 if own:  # its failures are old news
@@ -157,7 +163,7 @@ class FileVisit:
                 self._confirm_unchanged()
             if result and result.failure and result.failure.transient:
                 if not self._second_try or (not found.member and outcome.before):
-                    raise _PassingFaultError(result.failure)
+                    raise _TransientError(result.failure)
                 self._fault = result.failure
                 if self._site.ledger.get(self._name, placement.path, found.member):
                     self._report(found.member, "failed", result.failure.message, result.failure.remedy)
@@ -168,24 +174,24 @@ class FileVisit:
         assert root
         if self._fault:  # its members are not all those of its bytes, so it is parsed again and is no donor
             root = root._replace(recipe=None)
-        self._finish(root._replace(hint=self._hint(), placement=placement.digest))
+        self._finish(root._replace(fingerprint=self._fingerprint(), placement=placement.digest))
 
     def _confirm_unchanged(self) -> None:
-        if self._read and self._source.stat(self._entry.path).hint != self._entry.hint:
-            raise _PassingFaultError(Failure("it changed while it was being read", "run again", transient=True))
+        if self._read and self._source.stat(self._entry.path).fingerprint != self._entry.fingerprint:
+            raise _TransientError(Failure("it changed while it was being read", "run again", transient=True))
 
     def _hand_over(self, found: Extracted, placement: Placement) -> Row:
         documents = placement.place(found.documents, found.member)
-        first, facts = documents[0], found.facts
+        first, info = documents[0], found.info
         row = Row(
             self._name,
             placement.path,
             found.member,
             first["file"]["id"],
             DONE,
-            size=facts.size,
-            media_type=facts.media_type,
-            checksum=facts.checksum,
+            size=info.size,
+            media_type=info.media_type,
+            checksum=info.checksum,
             recipe=self._site.ledger.recipe_id(found.recipe) if found.recipe else None,
             has_members=found.has_members,
             low=first["page"]["number"],
@@ -230,16 +236,18 @@ class FileVisit:
         self._finish(self._hand_over(found, placement)._replace(placement=placement.digest))
 
     def _with_fault(self, row: Row, failure: Failure) -> Row:
-        """The hint is that of the version that failed. It is not trusted while there is a fault."""
+        """The fingerprint is that of the version that failed. It is not trusted while there is a fault."""
         tries = self.outcome.before.tries + 1 if self.outcome.before else 1
         wait = min(_FIRST_RETRY_SECONDS * 2 ** min(tries - 1, 20), _LONGEST_RETRY_SECONDS)
         fault = f"{failure.message}\n{failure.remedy or ''}"
-        return row._replace(hint=self._entry.hint, revisit=False, fault=fault, tries=tries, retry_at=time.time() + wait)
+        return row._replace(
+            fingerprint=self._entry.fingerprint, revisit=False, fault=fault, tries=tries, retry_at=time.time() + wait
+        )
 
     def _report(self, member: str, status: str, error: str, remedy: str | None) -> None:
         self.outcome.problems.append(Problem(self._name, self.outcome.real_path + member, status, error, remedy))
 
-    def _hint(self) -> str:
+    def _fingerprint(self) -> str:
         """A file stamped just before it was read could change again without its stamp moving."""
         age = self._began_ns - self._entry.stamped_ns
-        return "" if -_FAR_FUTURE_NS < age < _CLOCK_STEP_NS else self._entry.hint
+        return "" if -_FAR_FUTURE_NS < age < _CLOCK_STEP_NS else self._entry.fingerprint

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from connector.content.decoding import codec_name
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input, Parser
-from connector.parsers.support.decoding import codec_name
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO, cast
 
+from connector.content.decoding import decode
 from connector.content.writer import XhtmlWriter
 from connector.errors import TooLargeError
 from connector.model import MB
 from connector.parsers.archive.members import DamageError, Tally, member_name
 from connector.parsers.base import Input
-from connector.parsers.support.decoding import decode
 
 _MAX_TAR_HEADER = 16 * MB
 _END_OF_TAR = bytes(tarfile.BLOCKSIZE)

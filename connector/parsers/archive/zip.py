@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import cast
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from connector.content.decoding import decode
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError, UnsupportedError
@@ -19,7 +20,6 @@ from connector.parsers.archive.members import DamageError, Tally, member_name, s
 from connector.parsers.archive.zip_names import entry_names
 from connector.parsers.archive.zip_salvage import salvage
 from connector.parsers.base import Input
-from connector.parsers.support.decoding import decode
 
 _ENCRYPTED = 0x1
 _AES = 99

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from connector.parsers.support.decoding import decode
+from connector.content.decoding import decode
 
 
 def decode_labelled(data: bytes, label: str | None = None) -> str:

@@ -20,7 +20,7 @@ from connector.parsers.mail.message import (
 )
 from connector.parsers.mail.mime import Part, decode_words, parse_headers, parse_mime
 from connector.parsers.mail.smime import signed_content
-from connector.parsers.support.markup import html_text
+from connector.parsers.markup.html_text import html_text
 
 _SHOWN = ("From", "Reply-To", "To", "Cc", "Bcc", "Newsgroups", "Date", "Subject", "Keywords")
 _MESSAGES = frozenset({"attached/rfc822", "attached/global", "attached/news"})

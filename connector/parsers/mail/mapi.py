@@ -12,7 +12,7 @@ from typing import TypeAlias
 from uuid import UUID
 
 from connector.parsers.mail.charsets import decode_labelled
-from connector.parsers.support.office_compound import Storage
+from connector.parsers.office.ole.writer import Storage
 
 Key: TypeAlias = int | tuple[UUID, int | str]
 """A property's number, or its property set and its name there."""

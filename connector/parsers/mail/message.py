@@ -11,7 +11,7 @@ from connector.content.metadata import Metadata
 from connector.content.sections import HEADING_CHARACTERS, Sections
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError
-from connector.parsers.support.office_objects import embed_object
+from connector.parsers.office.ole.objects import embed_object
 
 PAGE_CHARACTERS = 16_000
 

@@ -5,7 +5,7 @@ from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.mail.eml import part_text, read_eml, sent_date
 from connector.parsers.mail.mime import parse_mime
-from connector.parsers.support.markup import VisibleText, read_html
+from connector.parsers.markup.html_text import VisibleText, read_html
 
 
 def write_mhtml(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:

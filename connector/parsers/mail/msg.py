@@ -21,8 +21,8 @@ from connector.parsers.mail.eml import all_headers, read_content, read_smime, se
 from connector.parsers.mail.mapi import INTERNET_CODE_PAGE, PROPERTIES, PUBLIC_STRINGS, Item, Key, charset_of
 from connector.parsers.mail.message import Attachment, Message, file_name, incomplete, joined, message_name, once
 from connector.parsers.mail.mime import HEADER_LINE, parse_headers, parse_mime
-from connector.parsers.support.markup import html_text
-from connector.parsers.support.office_compound import Storage, compound_file
+from connector.parsers.markup.html_text import html_text
+from connector.parsers.office.ole.writer import Storage, compound_file
 
 _APPOINTMENT, _TASK, _ADDRESS, _COMMON = (UUID(f"0006200{digit}-0000-0000-c000-000000000046") for digit in "2348")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from io import BytesIO
 
 from connector.parsers.mail.mapi import ANSI, BINARY, MULTIPLE, OBJECT, PROPERTIES, UNICODE, stream_name
-from connector.parsers.support.office_compound import Storage
+from connector.parsers.office.ole.writer import Storage
 
 SIGNATURE = b"\x78\x9f\x3e\x22"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input, Parser
-from connector.parsers.support.pdf_files import PDF, open_pdfium, open_pymupdf
+from connector.parsers.pdf.opening import PDF, open_pdfium, open_pymupdf
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from pymupdf import mupdf
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
-from connector.parsers.pdf import facts, mupdf_objects
+from connector.parsers.pdf import mupdf_objects, properties
 from connector.parsers.pdf.layout import LOST_PAGE, Block, Layout
 from connector.parsers.pdf.mupdf_text import drawn_layout
+from connector.parsers.pdf.opening import open_pymupdf, wanted_pages
 from connector.parsers.pdf.pages import Bookmark, report_losses, write_pages
-from connector.parsers.support.pdf_files import open_pymupdf, wanted_pages
 
 _LABEL_BYTES = 200
 _KEPT_OUTLINES = 4
@@ -24,9 +24,9 @@ def parse(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
     with open_pymupdf(source) as document:
         reader = _Reader(document)
         wanted = wanted_pages(source, document.page_count)
-        facts.add_information(mupdf_objects.information(reader.pdf), metadata)
+        properties.add_information(mupdf_objects.information(reader.pdf), metadata)
         if packet := mupdf_objects.xmp_packet(reader.pdf):
-            from connector.parsers.support.xmp import add_xmp
+            from connector.parsers.markup.xmp import add_xmp
 
             add_xmp(packet, metadata)
         if mupdf_objects.lookup(reader.pdf, "Encrypt").pdf_is_dict():

@@ -8,12 +8,12 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from connector.content.hyphens import mend_hyphens
 from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.pdf.layout import Layout
 from connector.parsers.pdf.margins import WINDOW, divide
-from connector.parsers.support.hyphens import mend_hyphens
-from connector.parsers.support.pdf_files import RESTORE
+from connector.parsers.pdf.opening import RESTORE
 
 # Ligatures, Arabic and Hebrew presentation forms, and the radicals that some fonts give for Han characters.
 _PRESENTATION_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")

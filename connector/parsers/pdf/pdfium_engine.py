@@ -17,10 +17,10 @@ from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.base import Input
-from connector.parsers.pdf import bidi, facts, legibility
+from connector.parsers.pdf import bidi, legibility, properties
 from connector.parsers.pdf.layout import LOST_PAGE, Block, Box, Layout, Picture
+from connector.parsers.pdf.opening import open_pdfium, open_pymupdf, wanted_pages
 from connector.parsers.pdf.pages import Bookmark, report_losses, write_pages
-from connector.parsers.support.pdf_files import open_pdfium, open_pymupdf, wanted_pages
 
 _LINE_END_HYPHEN = "\ufffe"
 _TEXT_FIELDS = {raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX}
@@ -34,7 +34,7 @@ def parse(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
             document.init_forms()
         wanted = wanted_pages(source, len(document))
         information = {key: _string(raw.FPDF_GetMetaText, document, key.encode()) for key in document.METADATA_KEYS}
-        facts.add_information(information, metadata)
+        properties.add_information(information, metadata)
         if raw.FPDF_GetSecurityHandlerRevision(document) >= 0:
             metadata.add("encrypted", "true")
         blank: list[int] = []

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lxml import etree
 
 from connector.errors import ParseError
-from connector.parsers.support.pdf_files import RESTORE
-from connector.parsers.support.zipped import parse_xml
+from connector.parsers.markup.zipped import parse_xml
+from connector.parsers.pdf.opening import RESTORE
 
 
 def form_text(packets: bytes) -> Iterator[str]:

@@ -36,7 +36,7 @@ class ImageParser(Parser):
     cost = 1
 
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
-        from connector.parsers.support.pictures import open_picture, page_frames
+        from connector.parsers.picture.opening import open_picture, page_frames
 
         with open_picture(source) as picture:
             metadata.add("image:width", picture.width)
@@ -61,9 +61,9 @@ class ExifParser(Parser):
     cost = 2
 
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
+        from connector.parsers.markup.xmp import add_xmp
+        from connector.parsers.picture.opening import open_picture
         from connector.parsers.picture.tags import add_exif
-        from connector.parsers.support.pictures import open_picture
-        from connector.parsers.support.xmp import add_xmp
 
         with open_picture(source) as picture:
             add_exif(picture.getexif(), metadata)

@@ -10,7 +10,7 @@ from PIL import ExifTags, TiffImagePlugin
 
 from connector.content.metadata import Metadata
 from connector.parsers.base import Input
-from connector.parsers.support.pictures import open_picture
+from connector.parsers.picture.opening import open_picture
 
 _Point: TypeAlias = tuple[float, float]
 

@@ -64,7 +64,7 @@ class Connections:
         )(action)
 
     def call(self, action: Callable[[Any], T]) -> T:
-        """The result of an action on a connection, which is tried again on a new one after a passing fault."""
+        """The result of an action on a connection, which is tried again on a new one after a transient error."""
 
         def once() -> T:
             with self.borrow() as connection:

@@ -37,7 +37,7 @@ def _listed(item: dict[str, Any]) -> Listed:
 def _sorted(entries: Iterator[Entry]) -> Iterator[Entry]:
     """In bounded memory: a database without a name spills into a temporary file."""
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
-        spool.execute("CREATE TABLE entries (path PRIMARY KEY, size, modified, hint, stamped) WITHOUT ROWID")
+        spool.execute("CREATE TABLE entries (path PRIMARY KEY, size, modified, fingerprint, stamped) WITHOUT ROWID")
         spool.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", entries)
         yield from map(Entry._make, spool.execute("SELECT * FROM entries ORDER BY path"))
 

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from connector.index.query import highlight
 from connector.model import MAX_PAGE_NUMBER, Document
-from connector.parsers.support.preview import Preview
+from connector.originals.preview import Preview
 from connector.web import schema
 from connector.web.backend import Backend
 from connector.web.boxes import marked_boxes

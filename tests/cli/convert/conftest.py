@@ -2,8 +2,8 @@ import pytest
 
 from connector import config
 from connector.cli.convert import convert_file
-from connector.strategies.building import build
 from connector.strategies.recipe import leaves
+from connector.strategies.routing.building import build
 
 
 class Loaded:

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from connector.ingest.workers.tasks import Examine, Parse
+from connector.execution.tasks import Examine, Parse
 from tests.support.pdfs import make_pdf
 from tests.support.syncing import archive, changes, pages
 

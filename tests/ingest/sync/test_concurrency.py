@@ -8,9 +8,9 @@ from threading import Event
 import pytest
 
 from connector.api import assembly
+from connector.execution.base import Cancelled, CancelToken
+from connector.execution.tasks import Examine
 from connector.ingest.sync.report import Options
-from connector.ingest.workers.base import Cancelled, Ticket
-from connector.ingest.workers.tasks import Examine
 from tests.support.syncing import archive, changes, rule
 
 AUTOMATIC = Options(back_off=True)
@@ -18,7 +18,7 @@ AUTOMATIC = Options(back_off=True)
 
 @pytest.fixture
 def sync(workspace):
-    """A pass over these paths of the source. Files named `flaky` always have a passing fault."""
+    """A pass over these paths of the source. Files named `flaky` always have a transient error."""
     workspace.settings["parsing"] = {"rules": [rule("Flaky", only="flaky")]}
     settings = assembly.settings_of(workspace.config)
     with (
@@ -27,8 +27,8 @@ def sync(workspace):
         assembly.open_indexer(settings, assembly.composite_of(settings), index) as indexer,
     ):
 
-        def run(path=b"", ticket=None):
-            return indexer.sync([assembly.catalog_of(settings).target("docs", [path])], AUTOMATIC, ticket)
+        def run(path=b"", token=None):
+            return indexer.sync([assembly.source_list_of(settings).target("docs", [path])], AUTOMATIC, token)
 
         run.ledger = indexer.site.ledger
         yield run
@@ -45,10 +45,10 @@ def test_passes_at_once_parse_each_file_once(workspace, sync, parses):
 
 def test_a_visit_that_outlives_its_cancelled_pass_blocks_no_other(workspace, sync, parses):
     workspace.write("a.txt", "alpha")
-    ticket, abandoned = Ticket(), Event()
-    parses.before = lambda task: (ticket.cancelled.set(), abandoned.wait(60))
+    token, abandoned = CancelToken(), Event()
+    parses.before = lambda task: (token.cancelled.set(), abandoned.wait(60))
     with pytest.raises(Cancelled):
-        sync(ticket=ticket)
+        sync(token=token)
     del parses.before
     abandoned.set()
     time.sleep(0.1)
@@ -56,7 +56,7 @@ def test_a_visit_that_outlives_its_cancelled_pass_blocks_no_other(workspace, syn
 
 
 @pytest.mark.parametrize("content", ["alpha", archive({"flaky.txt": "alpha"})], ids=["file", "member"])
-def test_a_passing_fault_waits_longer_each_time(workspace, sync, parses, monkeypatch, content):
+def test_a_transient_error_waits_longer_each_time(workspace, sync, parses, monkeypatch, content):
     workspace.write("flaky", content)
     waits, now = [], time.time()
     monkeypatch.setattr(time, "time", lambda: now)

@@ -41,7 +41,7 @@ def service(workspace):
     return path
 
 
-def test_a_passing_fault_keeps_the_old_pages_and_is_tried_again(workspace, service):
+def test_a_transient_error_keeps_the_old_pages_and_is_tried_again(workspace, service):
     workspace.write("flaky.txt", "old")
     workspace.index()
     old = workspace.export()
@@ -58,7 +58,7 @@ def test_a_passing_fault_keeps_the_old_pages_and_is_tried_again(workspace, servi
     workspace.assert_fresh()
 
 
-def test_a_member_with_a_passing_fault_is_not_left_stale(workspace, service):
+def test_a_member_with_a_transient_error_is_not_left_stale(workspace, service):
     workspace.write("box.zip", archive({"a.txt": "alpha", "dropped.txt": "beta", "flaky.txt": "old"}))
     workspace.index()
     service.unlink()

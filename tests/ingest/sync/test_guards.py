@@ -89,4 +89,4 @@ def test_the_flag_deletes_a_source_that_is_missing(workspace):
 
 def test_a_listing_out_of_order_is_refused():
     with pytest.raises(SourceError, match="out of order"):
-        list(plan([Entry(path, 1, 0, "hint", 0) for path in (b"b", b"a")], [(b"a", "hint")]))
+        list(plan([Entry(path, 1, 0, "fingerprint", 0) for path in (b"b", b"a")], [(b"a", "fingerprint")]))

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from connector.api import assembly
+from connector.execution.tasks import Parse
 from connector.index.base import PageSpan
-from connector.ingest.workers.tasks import Parse
 from tests.support.syncing import archive, changes, pages
 from tests.support.workspace import Workspace, pagedex
 

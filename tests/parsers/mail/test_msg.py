@@ -6,7 +6,7 @@ import compressed_rtf
 import pytest
 
 from connector.parsers.mail import MsgParser
-from connector.parsers.support.office_compound import compound_file
+from connector.parsers.office.ole.writer import compound_file
 from tests.support.containers import members, parse_bytes, text_of
 
 CLASS, SUBJECT, BODY, RTF, HTML = 0x001A, 0x0037, 0x1000, 0x1009, 0x1013

@@ -26,7 +26,7 @@ def test_the_etag_tells_versions_of_one_size_apart(s3):
     s3.put("a", b"one")
     first = source.stat(b"a")
     s3.put("a", b"two")
-    assert source.stat(b"a").hint.split(":")[-1] != first.hint.split(":")[-1]
+    assert source.stat(b"a").fingerprint.split(":")[-1] != first.fingerprint.split(":")[-1]
     assert first.stamped_ns == 0
 
 

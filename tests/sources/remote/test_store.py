@@ -80,7 +80,7 @@ def test_changes_show_at_once(store, tmp_path):
     store.put("a.txt", b"three")
     store.delete("b.txt")
     (changed,) = source.walk()
-    assert changed.hint != first.hint
+    assert changed.fingerprint != first.fingerprint
     assert fetched(source, changed, tmp_path) == b"three"
     with pytest.raises(SourceError, match="changed while"):
         fetched(source, first, tmp_path)

@@ -1,0 +1,140 @@
+"""What is due when: changed paths that have settled, and sources to list whole. Times are passed in."""
+
+import math
+import posixpath
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import NamedTuple
+
+MAX_PATHS = 10_000
+LONGEST_UNSETTLED_SECONDS = 60
+
+_LONGEST_RELIST_SECONDS = 60
+
+
+def back_off(failures: int, longest: float) -> float:
+    """1 s after the first failure, and twice as long after each next one."""
+    return min(2.0 ** min(failures - 1, 30), longest)
+
+
+class _Events(NamedTuple):
+    first: float
+    latest: float
+
+
+@dataclass
+class _Source:
+    """`unkept_since` dates the changes that were too many to keep, until a listing has covered them."""
+
+    due: float
+    listing: bool = False
+    failures: int = 0
+    paths: dict[bytes, _Events] = field(default_factory=dict)
+    unkept_since: float | None = None
+
+
+class Schedule:
+    """Any thread may use it. Past `MAX_PATHS` changes in a source it asks for a whole listing, which bounds it."""
+
+    def __init__(self, settle_seconds: float) -> None:
+        self._settle = settle_seconds
+        self._patience = max(LONGEST_UNSETTLED_SECONDS, 10 * settle_seconds)
+        self._sources: dict[str, _Source] = {}
+        self._lock = Lock()
+
+    def add(self, source: str, due: float) -> None:
+        with self._lock:
+            self._sources.setdefault(source, _Source(due))
+
+    def drop(self, source: str) -> None:
+        with self._lock:
+            self._sources.pop(source, None)
+
+    def changed(self, source: str, paths: Iterable[bytes], now: float) -> None:
+        """A file that is still being written also holds back the new folders above it, whose listing would read it."""
+        with self._lock:
+            if entry := self._sources.get(source):
+                waiting = entry.paths
+                for path in paths:
+                    if path not in waiting:
+                        waiting[path] = _Events(now, now)
+                        continue
+                    while path:
+                        if path in waiting:
+                            waiting[path] = _Events(waiting[path].first, now)
+                        path = posixpath.dirname(path)
+                self._bound(entry, now)
+
+    def give_back(self, source: str, paths: Iterable[bytes], since: float) -> None:
+        """Changes that a pass could not finish."""
+        with self._lock:
+            if entry := self._sources.get(source):
+                for path in paths:
+                    entry.paths[path] = _Events(since, entry.paths[path].latest if path in entry.paths else since)
+                self._bound(entry, since)
+
+    def take_changes(self, now: float) -> tuple[dict[str, list[bytes]], float]:
+        """The settled paths by source, and when the oldest changed. A file that never rests is read now and then."""
+        settled, oldest = {}, now
+        with self._lock:
+            for name, entry in self._sources.items():
+                paths = [
+                    path
+                    for path, (first, latest) in entry.paths.items()
+                    if now - latest >= self._settle or now - first >= self._patience
+                ]
+                if paths:
+                    settled[name] = paths
+                    oldest = min(oldest, *(entry.paths.pop(path).first for path in paths))
+        return settled, oldest
+
+    def list_by(self, source: str, when: float) -> None:
+        with self._lock:
+            if entry := self._sources.get(source):
+                entry.due = min(entry.due, when)
+
+    def take_listing(self, now: float, busy: Container[str] = ()) -> tuple[str, float | None] | None:
+        """The source that has been due longest, and since when it has changes that only a listing will find.
+
+        It must be handed back with `listed`.
+        """
+        with self._lock:
+            due = [
+                (entry.due, name)
+                for name, entry in self._sources.items()
+                if entry.due <= now and not entry.listing and name not in busy
+            ]
+            if not due:
+                return None
+            _, name = min(due)
+            entry = self._sources[name]
+            since, entry.unkept_since = entry.unkept_since, None
+            entry.listing, entry.due = True, math.inf
+            return name, since
+
+    def listed(self, source: str, now: float, interval: float, *, complete: bool) -> None:
+        with self._lock:
+            if entry := self._sources.get(source):
+                entry.listing, entry.failures = False, 0 if complete else entry.failures + 1
+                wait = interval if complete else min(interval, back_off(entry.failures, _LONGEST_RELIST_SECONDS))
+                entry.due = min(entry.due, now + wait)
+
+    def owes_a_listing(self, now: float) -> bool:
+        """Whether one is due, is under way, or waits for a watch to start."""
+        with self._lock:
+            return any(entry.due <= now or entry.due == math.inf for entry in self._sources.values())
+
+    def backlog(self) -> tuple[int, float | None]:
+        """How many changes wait, and since when."""
+        with self._lock:
+            times = [events.first for entry in self._sources.values() for events in entry.paths.values()]
+            unkept = [entry.unkept_since for entry in self._sources.values() if entry.unkept_since is not None]
+            return len(times), min(times + unkept, default=None)
+
+    def _bound(self, entry: _Source, now: float) -> None:
+        if len(entry.paths) > MAX_PATHS:
+            if entry.unkept_since is None:
+                entry.unkept_since = min(events.first for events in entry.paths.values())
+            entry.paths.clear()
+            entry.due = min(entry.due, now + self._settle)

@@ -1,0 +1,1 @@
+"""Executing tasks in processes that may hang, die or run out of memory."""

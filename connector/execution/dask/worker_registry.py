@@ -1,0 +1,224 @@
+"""The workers of a cluster: who has come and gone, who can be trusted, and who gets the next task."""
+
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from threading import Condition
+from typing import Any
+
+from connector.content.clean import one_line
+from connector.execution.base import CancelToken
+from connector.execution.dask.client import Link
+from connector.execution.dask.compatibility import Survey, judge
+from connector.execution.dask.messages import ClusterError, Verb, WorkerGoneError
+from connector.execution.dask.worker_session import open_post, serve
+
+log = logging.getLogger(__name__)
+
+TASKS_PER_THREAD = 4
+"""A task spends longer on its way than a small file takes to parse, so several wait for each thread."""
+
+_FIRST_WORKER_SECONDS = 10
+_NEXT_WORKER_SECONDS = 60
+_SURVEY_SECONDS = 300
+_REST_SECONDS = 30
+_TICK_SECONDS = 0.2
+_SAME_INSTALLATION = "install the same versions of Pagedex, its libraries and your parsers as on this machine"
+
+
+@dataclass(eq=False)
+class Worker:
+    """One life of a Dask worker. It has a `post` once it is trusted, and a `refusal` if it is not.
+
+    `blind` says until when it is taken not to see a source, and `finished` holds what it is yet to be told to delete.
+    """
+
+    link: Link
+    address: str
+    threads: int
+    lease: Any
+    post: str = ""
+    refusal: ClusterError | None = None
+    review_at: float = math.inf
+    lacks: dict[str, str] = field(default_factory=dict)
+    blind: dict[str, float] = field(default_factory=dict)
+    finished: deque[int] = field(default_factory=deque)
+    load: int = 0
+    _tidying: Any = None
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.post or self.refusal) and self.review_at == math.inf
+
+    def take_finished(self) -> tuple[int, ...]:
+        taken: list[int] = []
+        with suppress(IndexError):
+            while True:
+                taken.append(self.finished.popleft())
+        return tuple(taken)
+
+    def tidy(self) -> None:
+        """Have it delete what is finished, without waiting for that."""
+        if self.finished and (not self._tidying or self._tidying.done()):
+            with suppress(WorkerGoneError):
+                self._tidying = self.link.submit(self.address, serve, self.post, "forget", self.take_finished())
+
+    def ask(self, token: CancelToken, verb: Verb, *arguments: object) -> Any:
+        """The post's reply. Only `run` waits for one of the worker's threads."""
+
+        def check() -> None:
+            token.check()
+            if not self.post:
+                raise WorkerGoneError
+
+        if verb == "run":
+            future = self.link.submit(self.address, serve, self.post, verb, *arguments, urgent=token.urgent)
+            try:
+                reply = self.link.result(future, check)
+            finally:
+                future.release()
+        else:
+            reply = self.link.interject(self.address, check, serve, self.post, verb, *arguments)
+        if isinstance(reply, WorkerGoneError):
+            raise reply
+        return reply
+
+
+class Crew:
+    """`muster` must be called regularly, by one thread."""
+
+    def __init__(self, link: Link, survey: Survey) -> None:
+        self.link = link
+        self._survey = survey
+        self._ours = survey(lambda _: None)
+        self._workers: dict[str, Worker] = {}
+        self._changed = Condition()
+        self._reports: dict[str, bool] = {}
+        self._kinds: set[frozenset[str]] = set()
+
+    @property
+    def trusted(self) -> list[Worker]:
+        with self._changed:
+            return [worker for worker in self._workers.values() if worker.post]
+
+    def gather(self) -> None:
+        """Wait until the workers that are there have been judged, and raise if none is of use."""
+        started = time.monotonic()
+        while True:
+            self.muster()
+            waited = time.monotonic() - started
+            pending = any(worker.is_new for worker in self._workers.values())
+            if self.trusted and (not pending or waited > _FIRST_WORKER_SECONDS):
+                return
+            if waited > _SURVEY_SECONDS or (not pending and (self._workers or waited > _FIRST_WORKER_SECONDS)):
+                raise self._no_worker(())
+            time.sleep(_TICK_SECONDS / 4)
+
+    def muster(self) -> None:
+        present, now = self.link.threads(), time.monotonic()
+        for worker in list(self._workers.values()):
+            if worker.address not in present or now > worker.review_at:
+                self.dismiss(worker)
+                with self._changed:
+                    del self._workers[worker.address]
+            elif worker.is_new and worker.lease.done():
+                self._judge(worker)
+        for address in present.keys() - self._workers.keys():
+            with suppress(WorkerGoneError):
+                lease = self.link.submit(address, open_post, self._survey, urgent=True)
+                with self._changed:
+                    self._workers[address] = Worker(self.link, address, max(present[address], 1), lease)
+
+    def report(self) -> None:
+        """Log what has been found since the last time."""
+        with self._changed:
+            lines = [line for line, is_logged in self._reports.items() if not is_logged]
+            self._reports.update(dict.fromkeys(lines, True))
+        for line in lines:
+            log.warning("%s", line)
+
+    def dismiss(self, worker: Worker, trouble: str = "") -> None:
+        """Give up its post. If the worker is still there it is judged anew, after a rest if it had `trouble`."""
+        with self._changed:
+            if worker.post:
+                worker.review_at = time.monotonic() + (_REST_SECONDS if trouble else 0)
+                if trouble:
+                    self._refuse(worker, trouble, "check its memory, and the disk of its --local-directory")
+            worker.post = ""
+        worker.lease.release()
+
+    @contextmanager
+    def engage(self, parsers: Collection[str], rank: Callable[[Worker], Any], token: CancelToken) -> Iterator[Worker]:
+        """The worker of the lowest rank among those that have room and can run the parsers."""
+        deadline = time.monotonic() + _NEXT_WORKER_SECONDS
+        with self._changed:
+            while True:
+                token.check()
+                self.link.check()
+                trusted = self.trusted
+                able = [worker for worker in trusted if worker.lacks.keys().isdisjoint(parsers)]
+                if free := [each for each in able if token.urgent or each.load < TASKS_PER_THREAD * each.threads]:
+                    break
+                if able:
+                    deadline = time.monotonic() + _NEXT_WORKER_SECONDS
+                elif time.monotonic() > deadline or (trusted and not self._was_equipped(parsers)):
+                    raise self._no_worker(parsers)
+                self._changed.wait(_TICK_SECONDS)
+            worker = min(free, key=rank)
+            worker.load += 1
+        try:
+            yield worker
+        finally:
+            with self._changed:
+                worker.load -= 1
+                self._changed.notify()
+
+    def _was_equipped(self, parsers: Collection[str]) -> bool:
+        """A worker that could run them may be restarting."""
+        return any(lacks.isdisjoint(parsers) for lacks in self._kinds)
+
+    def _judge(self, worker: Worker) -> None:
+        try:
+            post, equipment = self.link.result(worker.lease, lambda: None)
+        except WorkerGoneError as gone:
+            worker.review_at = time.monotonic() + _REST_SECONDS
+            cause = f"it cannot run this Pagedex: {one_line(str(gone.__cause__))[:200]}"
+            self._refuse(worker, cause, _SAME_INSTALLATION)
+            return
+        verdict = judge(self._ours, equipment)
+        if verdict.differences:
+            self._refuse(worker, "; ".join(verdict.differences), _SAME_INSTALLATION)
+            return
+        with self._changed:
+            for name, remedy in verdict.lacks.items():
+                self._note(
+                    f"the worker {worker.address} cannot run the {name} parser, and gets no such work ({remedy})"
+                )
+            for name, remedy in verdict.unused.items():
+                self._note(f"workers can run the {name} parser, but it is unused until this machine can too ({remedy})")
+            worker.post, worker.lacks = post, verdict.lacks
+            self._kinds.add(frozenset(verdict.lacks))
+            self._changed.notify_all()
+
+    def _refuse(self, worker: Worker, cause: str, remedy: str) -> None:
+        worker.refusal = ClusterError(f"the worker {worker.address} is left out: {cause}", remedy)
+        worker.lease.release()
+        self._note(str(worker.refusal))
+
+    def _note(self, line: str) -> None:
+        with self._changed:
+            self._reports.setdefault(line, False)
+
+    def _no_worker(self, parsers: Collection[str]) -> ClusterError:
+        cluster = f"the cluster at {self.link.address}"
+        for worker in self.trusted:
+            for name in worker.lacks.keys() & set(parsers):
+                message = f"no worker of {cluster} can run the {name} parser"
+                return ClusterError(message, f"on the workers, {worker.lacks[name]}")
+        if refusal := next((worker.refusal for worker in self._workers.values() if worker.refusal), None):
+            return ClusterError(f"{cluster} has no usable worker; {refusal.message}", refusal.remedy)
+        return ClusterError(f"{cluster} has no workers", f"start some: dask worker {self.link.address}")

@@ -1,1 +1,0 @@
-"""Executing attempts in processes that may hang, die or run out of memory."""

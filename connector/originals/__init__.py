@@ -1,0 +1,1 @@
+"""Finding, unpacking and drawing a file that is in the index."""

@@ -1,0 +1,1 @@
+"""OLE compound files, which hold DOC, XLS, PPT and MSG."""

@@ -1,0 +1,91 @@
+"""ODS spreadsheets, streamed. Each cell is saved with its text as displayed."""
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from connector.content.metadata import Metadata
+from connector.content.writer import XhtmlWriter
+from connector.parsers.base import Input
+from connector.parsers.office.odf.package import (
+    OFFICE,
+    PARAGRAPHS,
+    ROW,
+    STYLE,
+    TABLE,
+    OpenDocument,
+    open_document,
+)
+from connector.parsers.office.ole.objects import SCANT_TEXT
+from connector.parsers.office.sheets.sheet import NO_ROW, Line, Sheet, row_text, write_sheet
+
+MOST_REPEATS = 100
+"""A cell or row that is saved once, with a count, is written at most this many times."""
+
+_SHEET, _SHAPES, _STYLE = f"{TABLE}table", f"{TABLE}shapes", f"{STYLE}style"
+_VALUES = [f"{OFFICE}{kind}value" for kind in ("string-", "date-", "time-", "boolean-", "")]
+
+
+def write_ods(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
+    with open_document(source, metadata) as document, document.package.open("content.xml") as stream:
+        events = etree.iterparse(
+            stream, ("start", "end"), tag=(_STYLE, _SHEET, _SHAPES, ROW), resolve_entities=False, remove_comments=True
+        )
+        masters: dict[str | None, str | None] = {}
+        scans: list[str] = []
+        for event, element in events:
+            if element.tag == _STYLE:
+                masters[element.get(f"{STYLE}name")] = element.get(f"{STYLE}master-page-name")
+            elif event == "start" and element.tag == _SHEET:
+                master = masters.get(element.get(f"{TABLE}style-name"))
+                header, footer = document.margin(master, "header"), document.margin(master, "footer")
+                pictures: list[str] = []
+                rows = _rows(document, events, pictures)
+                if write_sheet(Sheet(element.get(f"{TABLE}name"), rows, (), header, footer), out) < SCANT_TEXT:
+                    scans += pictures
+        document.embed(scans, out)
+
+
+def _rows(document: OpenDocument, events: Iterator[tuple[str, etree._Element]], pictures: list[str]) -> Iterator[Line]:
+    """The lines of the sheet that has just started. A table inside a cell or shape is read as part of that."""
+    number, depth, shapes = 1, 0, []
+    for event, element in events:
+        if element.tag == _SHEET:
+            depth += 1 if event == "start" else -1
+            if depth < 0:
+                break
+        if depth or event == "start" or element.tag not in {ROW, _SHAPES}:
+            continue
+        pictures += document.pictures(element)
+        if element.tag == _SHAPES:
+            shapes += document.lines(element)
+        else:
+            repeats = _count(element, f"{TABLE}number-rows-repeated")
+            text, notes = _row(document, element)
+            yield from ((number + copy, text) for copy in range(min(repeats, MOST_REPEATS) if text else 0))
+            yield from ((number, note) for note in notes)
+            number += repeats
+        if (parent := element.getparent()) is not None:
+            element.clear()
+            while element.getprevious() is not None:
+                del parent[0]
+    yield from ((NO_ROW, line) for line in shapes)
+
+
+def _row(document: OpenDocument, row: etree._Element) -> tuple[str, list[str]]:
+    """The row's text, and the lines of the comments and shapes in it."""
+    cells: list[str] = []
+    notes: list[str] = []
+    for cell in row:
+        lines: list[str] = []
+        for child in cell:
+            (lines if child.tag in PARAGRAPHS else notes).extend(document.lines(child))
+        text = " ".join(lines) if len(cell) else next(filter(None, map(cell.get, _VALUES)), "")
+        if text:
+            cells += [text] * min(_count(cell, f"{TABLE}number-columns-repeated"), MOST_REPEATS)
+    return row_text(cells), notes
+
+
+def _count(element: etree._Element, attribute: str) -> int:
+    count = element.get(attribute, "")
+    return max(1, int(count)) if count.isdecimal() else 1

@@ -1,1 +1,0 @@
-"""What the parsers of several formats share."""

@@ -1,0 +1,1 @@
+"""What attempts come to, and how several results become one."""

@@ -1,0 +1,1 @@
+"""Sending each file to a strategy, by rules and presets."""

@@ -1,0 +1,64 @@
+import pytest
+
+from connector.parsers.office.sheets import CsvParser
+from connector.parsers.office.sheets.sheet import PAGE_CHARACTERS
+from tests.support.office import texts
+from tests.support.parsing import run
+
+CLEAN = "name,city,price\nJürgen Müller,Köln,12\nFrançoise Lefèvre,Besançon,7\n"
+SHOWN = CLEAN.replace(",", "\t").strip()
+
+
+def parse(tmp_path, data):
+    (path := tmp_path / "table.csv").write_bytes(data.encode() if isinstance(data, str) else data)
+    return run(CsvParser(), path)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", ",,\n", "\n,,\n")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        "sep=^\r\n" + CLEAN.replace(",", "^"),
+        ("sep=;\n" + CLEAN.replace(",", ";")).encode("utf-8-sig"),
+        '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"',
+    ],
+)
+def test_however_a_table_is_saved_it_reads_the_same(tmp_path, saved):
+    assert texts(parse(tmp_path, saved)) == [SHOWN]
+
+
+@pytest.mark.parametrize(
+    ("saved", "shown"),
+    [
+        ("Prices, by item, 2024\n\nitem;price\ntea;1,50\n", "Prices, by item, 2024\nitem\tprice\ntea\t1,50"),
+        ("tea;1,50\njam;2,25\n", "tea\t1,50\njam\t2,25"),
+        ("id,tags\n1,a;b\n2,c;d\n", "id\ttags\n1\ta;b\n2\tc;d"),
+        ('a,"one, ""two""\nthree"\nb,5" pipe\n', 'a\tone, "two" three\nb\t5" pipe'),
+        ('zip,town\n="00501",Holtsville\n', "zip\ttown\n00501\tHoltsville"),
+    ],
+)
+def test_titles_decimal_commas_and_quotes_do_not_mislead(tmp_path, saved, shown):
+    assert texts(parse(tmp_path, saved)) == [shown]
+
+
+def test_a_long_table_is_cut_into_labelled_ranges_that_hold_every_row(tmp_path):
+    result = parse(tmp_path, "".join(f"{number},{'x' * 300}\n" for number in range(1, 5001)))
+    rows = [[int(line.split("\t")[0]) for line in text.splitlines()] for text in texts(result)]
+    assert [number for page in rows for number in page] == list(range(1, 5001))
+    assert [page.label for page in result.pages] == [f"rows {page[0]}-{page[-1]}" for page in rows]
+    assert {(page.kind, page.basis) for page in result.pages} == {("sheet", "synthetic")}
+
+
+def test_a_huge_cell_is_cut_between_words(tmp_path):
+    words = [f"w{number}" for number in range(200_000)]
+    result = parse(tmp_path, "key," + " ".join(words))
+    assert " ".join(texts(result)).split() == ["key", *words]
+    assert max(map(len, texts(result))) <= PAGE_CHARACTERS
+    assert {page.label for page in result.pages} == {"row 1"}
+
+
+def test_a_table_without_values_has_no_pages(tmp_path):
+    assert texts(parse(tmp_path, ",,\n,,\n")) == []
