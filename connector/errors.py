@@ -1,5 +1,6 @@
 """The tree of errors. Each names its cause and, where there is one, the next step."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 
@@ -54,10 +55,21 @@ class FileGoneError(SourceError):
 
 
 class ParseError(PagedexError):
-    """A parser cannot read a file. `status` becomes the document's `parse.status`."""
+    """A parser cannot read a file. `status` becomes the document's `parse.status`.
+
+    `limits` names the fields of `Limits` that stood in the way. The file is read again when one of them changes, and
+    raising them is the default remedy.
+    """
 
     status: ClassVar[str] = "failed"
     transient: ClassVar[bool] = False
+    limits: tuple[str, ...] = ()
+
+    def __init__(self, message: str, remedy: str | None = None, *, limits: Sequence[str] = ()) -> None:
+        if limits and not remedy:
+            remedy = "raise " + " or ".join(f"limits.{name}" for name in limits)
+        super().__init__(message, remedy)
+        self.limits = tuple(limits)
 
 
 class TransientParseError(ParseError):

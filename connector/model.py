@@ -12,6 +12,8 @@ Basis: TypeAlias = Literal["native", "saved", "rendered", "estimated", "syntheti
 MB = 1 << 20
 GB = 1 << 30
 MAX_PAGE_NUMBER = (1 << 20) - 1
+EXPANSION = ("max_expansion_ratio", "max_expanded_bytes")
+"""The limits that make up `Limits.expansion_budget`."""
 
 
 @dataclass(frozen=True, slots=True)

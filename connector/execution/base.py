@@ -22,13 +22,11 @@ class Cancelled(BaseException):
 
 
 class WorkerLostError(Exception):
-    """A task hung or killed its process. `progress` is what it had reported."""
+    """A task hung or killed its process. `progress` is what it had reported, and `limits` what it may have hit."""
 
-    def __init__(self, message: str, remedy: str, progress: list[Any]) -> None:
-        super().__init__(message, remedy, progress)
-        self.message = message
-        self.remedy = remedy
-        self.progress = progress
+    def __init__(self, message: str, remedy: str, progress: list[Any], limits: tuple[str, ...] = ()) -> None:
+        super().__init__(message, remedy, progress, limits)
+        self.message, self.remedy, self.progress, self.limits = self.args
 
 
 @dataclass(frozen=True)

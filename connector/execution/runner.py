@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from connector.content.metadata import Metadata
-from connector.errors import PagedexError
+from connector.errors import PagedexError, TooLargeError
 from connector.execution.base import CancelToken, Executor, WorkerLostError
 from connector.execution.tasks import Parse, takes_ranges
 from connector.execution.threads import Threads
@@ -59,7 +59,7 @@ class IsolatedRunner(Runner):
         result = join(spans, [part for part, _ in parts])
         if len(wanted) > limit:
             result = replace(
-                result, failure=Failure(f"it has over {limit:,} pages", "raise limits.max_pages", "too_large")
+                result, failure=describe(TooLargeError(f"it has over {limit:,} pages", limits=["max_pages"]))
             )
         return result, sum(seconds for _, seconds in parts)
 
@@ -72,7 +72,8 @@ class IsolatedRunner(Runner):
         except WorkerLostError as lost:
             pages = {page.number: page for page in lost.progress if isinstance(page, Page)}
             members = tuple(member for member in lost.progress if isinstance(member, Member))
-            result = Result(tuple(pages.values()), members=members, failure=Failure(lost.message, lost.remedy))
+            failure = Failure(lost.message, lost.remedy, limits=lost.limits)
+            result = Result(tuple(pages.values()), members=members, failure=failure)
         except PagedexError:
             raise
         except Exception as error:

@@ -16,7 +16,7 @@ from connector.content.metadata import Metadata
 from connector.content.serializer import XhtmlSerializer
 from connector.content.writer import Readable, XhtmlWriter
 from connector.errors import PagedexError, ParseError, TooLargeError
-from connector.model import MB, Page
+from connector.model import EXPANSION, MB, Page
 from connector.parsers.base import Input, Parser
 from connector.strategies.decorator import undecorated
 from connector.strategies.results.result import Failure, Member, Result
@@ -24,7 +24,7 @@ from connector.strategies.results.result import Failure, Member, Result
 Progress: TypeAlias = Callable[[Page | Member], None]
 
 _MESSAGE_CHARACTERS = 500
-_PASSING_FAULTS = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ESTALE})
+_TRANSIENT_ERRORS = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ESTALE})
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,13 @@ def run_attempt(attempt: Attempt, progress: Progress | None = None) -> tuple[Res
 def describe(error: BaseException, place: str | None = None) -> Failure:
     """What a parser's exception means for its file. `place` is where it arose in a parser of the user's own."""
     if isinstance(error, ParseError):
-        return Failure(one_line(error.message)[:_MESSAGE_CHARACTERS], error.remedy, error.status, error.transient)
+        message = one_line(error.message)[:_MESSAGE_CHARACTERS]
+        return Failure(message, error.remedy, error.status, error.transient, error.limits)
     if isinstance(error, PagedexError):
         return Failure(one_line(error.message)[:_MESSAGE_CHARACTERS], error.remedy)
     if isinstance(error, MemoryError):
-        return Failure("the parser ran out of memory", "raise limits.memory_mb")
-    if isinstance(error, OSError) and error.errno in _PASSING_FAULTS:
+        return describe(ParseError("the parser ran out of memory", limits=["memory_mb"]))
+    if isinstance(error, OSError) and error.errno in _TRANSIENT_ERRORS:
         return Failure(os.strerror(error.errno), "check the disk and the temporary folder", transient=True)
     message = one_line(f"{type(error).__name__}: {error}")[:_MESSAGE_CHARACTERS]
     advice = f"then see {place}" if place else "and save it again"
@@ -109,11 +110,9 @@ class _Buffer:
     def add_page(self, page: Page) -> None:
         self._characters += len(page.text)
         if page.number > self._limits.max_pages:
-            raise TooLargeError(f"it has over {self._limits.max_pages:,} pages", "raise limits.max_pages")
+            raise TooLargeError(f"it has over {self._limits.max_pages:,} pages", limits=["max_pages"])
         if self._characters > self._limits.max_characters:
-            raise TooLargeError(
-                f"it has over {self._limits.max_characters:,} characters", "raise limits.max_characters"
-            )
+            raise TooLargeError(f"it has over {self._limits.max_characters:,} characters", limits=["max_characters"])
         wanted = self._attempt.source.pages
         if wanted and wanted.start > 1:
             page = replace(page, number=page.number + wanted.start - 1)
@@ -123,17 +122,14 @@ class _Buffer:
 
     def add_member(self, name: str, stream: Readable | IO[bytes]) -> None:
         if len(self.members) >= self._limits.max_members:
-            raise TooLargeError(f"it holds over {self._limits.max_members:,} files", "raise limits.max_members")
+            raise TooLargeError(f"it holds over {self._limits.max_members:,} files", limits=["max_members"])
         budget, before = self._budget, self._expanded
         spool = self._folder / str(len(self.members))
         with open(spool, "wb") as target:
             while chunk := stream.read(MB):
                 self._expanded += len(chunk)
                 if self._expanded > budget:
-                    raise TooLargeError(
-                        f"it unpacks to over {budget:,} bytes",
-                        "raise limits.max_expansion_ratio or limits.max_expanded_bytes",
-                    )
+                    raise TooLargeError(f"it unpacks to over {budget:,} bytes", limits=EXPANSION)
                 target.write(chunk)
         self.members.append(Member(name, spool, self._expanded - before))
         if self._progress:

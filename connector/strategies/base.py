@@ -74,8 +74,10 @@ class Strategy(Parser):
 
 
 def error_for(failure: Failure) -> ParseError:
-    error = TransientParseError if failure.transient else _ERRORS.get(failure.status, ParseError)
-    return error(failure.message, failure.remedy)
+    kind = TransientParseError if failure.transient else _ERRORS.get(failure.status, ParseError)
+    error = kind(failure.message, failure.remedy)
+    error.limits = failure.limits
+    return error
 
 
 def unavailability(parser: Parser) -> str | None:

@@ -103,7 +103,7 @@ class Overflows(Writes):
     name = "overflows"
 
     def go_wrong(self, source, out):
-        raise TooLargeError("it has over 1 page", "raise limits.max_pages")
+        raise TooLargeError("it has over 1 page", limits=["max_pages"])
 
 
 @dataclass(frozen=True)

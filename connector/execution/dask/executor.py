@@ -178,7 +178,7 @@ class ClusterExecutor(Executor):
             bring_back(worker, number, answer, path_of, token)
         values = [unpack(parcel.data, path_of) for parcel in answer.parcels]
         if isinstance(answer.error, WorkerLostError):
-            raise WorkerLostError(answer.error.message, answer.error.remedy, values)
+            raise WorkerLostError(answer.error.message, answer.error.remedy, values, answer.error.limits)
         if answer.error:
             raise answer.error
         return values[0]

@@ -126,7 +126,7 @@ class _Post:
         try:
             return [self.pool.call(task, limits, token)], None
         except WorkerLostError as lost:
-            return lost.progress, WorkerLostError(lost.message, lost.remedy, [])
+            return lost.progress, WorkerLostError(lost.message, lost.remedy, [], lost.limits)
         except Exception as error:
             return [], error
         finally:

@@ -88,10 +88,10 @@ class _Worker:
             succeeded, value, self.spent = pickle.loads(self._reply(limits.parse_seconds, token))
         except TimeoutError:
             message = f"timed out: no page was finished for {limits.parse_seconds:g} s"
-            raise self._lost(message, "raise limits.parse_seconds") from None
+            raise self._lost(message, "raise limits.parse_seconds", "parse_seconds") from None
         except (EOFError, BrokenPipeError):
             remedy = "check that the file opens in its own program; if it is large, raise limits.memory_mb"
-            raise self._lost(f"the parser crashed: {self._cause_of_death()}", remedy) from None
+            raise self._lost(f"the parser crashed: {self._cause_of_death()}", remedy, "memory_mb") from None
         if not succeeded:
             raise value
         return value
@@ -138,14 +138,14 @@ class _Worker:
         self.ended_from_outside = status in _SENT_FROM_OUTSIDE
         return f"exit status {status}" if status >= 0 else signal.strsignal(-status) or f"signal {-status}"
 
-    def _lost(self, message: str, remedy: str) -> WorkerLostError:
+    def _lost(self, message: str, remedy: str, *limits: str) -> WorkerLostError:
         progress = []
         with suppress(EOFError), open(os.dup(self._journal.fileno()), "rb") as journal:
             self.kill()
             journal.seek(0)
             while True:
                 progress.append(pickle.loads(receive(journal)))
-        return WorkerLostError(message, remedy, progress)
+        return WorkerLostError(message, remedy, progress, limits)
 
 
 class _Slot:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from connector.errors import TooLargeError
 from connector.execution.base import CancelToken, Executor, WorkerLostError
 from connector.execution.runner import Finished, IsolatedRunner
 from connector.execution.tasks import Examine, FileInfo, size_limit
@@ -121,7 +122,7 @@ class _Family:
         if info.checksum is None:
             name, limit = size_limit(info.media_type, extractor.limits)
             message = f"it has {info.size:,} bytes, past the limit of {limit:,}"
-            return Result(failure=Failure(message, f"raise limits.{name}", "too_large"))
+            return Result(failure=describe(TooLargeError(message, limits=[name])))
         if info.size == 0:
             return Result()
         parser = extractor.choose(info.media_type, location, self.job.strategy).parser

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from connector.content.clean import one_line
-from connector.model import Limits
-from connector.strategies.results.result import Failure, Result
+from connector.errors import TooLargeError
+from connector.model import EXPANSION, Limits
+from connector.strategies.attempt import describe
+from connector.strategies.results.result import Result
 
 _NAME_CHARACTERS = 1024
 
@@ -50,14 +52,15 @@ class Budget:
             return result
         unpacked = sum(member.size for member in result.members)
         if depth >= self._limits.max_depth:
-            cause = f"its members lie over {self._limits.max_depth} levels deep", "raise limits.max_depth"
+            error = TooLargeError(f"its members lie over {self._limits.max_depth} levels deep", limits=["max_depth"])
         elif len(result.members) > self._members:
-            cause = f"with it, there are over {self._limits.max_members:,} members", "raise limits.max_members"
+            error = TooLargeError(
+                f"with it, there are over {self._limits.max_members:,} members", limits=["max_members"]
+            )
         elif unpacked > self._bytes:
-            remedy = "raise limits.max_expansion_ratio or limits.max_expanded_bytes"
-            cause = f"with it, the members unpack to over {self._all_bytes:,} bytes", remedy
+            error = TooLargeError(f"with it, the members unpack to over {self._all_bytes:,} bytes", limits=EXPANSION)
         else:
             self._members -= len(result.members)
             self._bytes -= unpacked
             return result
-        return replace(result, members=(), failure=Failure(*cause, status="too_large"))
+        return replace(result, members=(), failure=describe(error))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import Any
@@ -58,8 +57,7 @@ class Recipes:
         }
         limits = vars(self._limits)
         if failure:
-            named = re.findall(r"limits\.(\w+)", f"{failure.message} {failure.remedy}")
-            recipe["into"] = {limit: limits[limit] for limit in sorted(named) if limit in limits}
+            recipe["into"] = {limit: limits[limit] for limit in sorted(failure.limits) if limit in limits}
         recipe["within"] = {"max_characters": min(_round_up(result), self._limits.max_characters)}
         if result.members:
             recipe["within"] |= {limit: limits[limit] for limit in _MEMBER_LIMITS}

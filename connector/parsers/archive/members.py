@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from connector.errors import ParseError, TooLargeError
+from connector.model import EXPANSION
 from connector.parsers.base import Input
 
 RESTORE = "restore the archive, or fetch it again"
@@ -31,21 +32,18 @@ class Tally:
     def entries(self, count: int = 1) -> None:
         self._entries += count
         if self._entries > (most := _ENTRIES_PER_MEMBER * self._max_members):
-            raise TooLargeError(f"it holds over {most:,} files, folders and links", "raise limits.max_members")
+            raise TooLargeError(f"it holds over {most:,} files, folders and links", limits=["max_members"])
 
     def member(self, size: int) -> None:
         self._members += 1
         self._bytes += size
         if self._members > self._max_members:
-            raise TooLargeError(f"it holds over {self._max_members:,} files", "raise limits.max_members")
+            raise TooLargeError(f"it holds over {self._max_members:,} files", limits=["max_members"])
         self.check_size(self._bytes)
 
     def check_size(self, size: int) -> None:
         if size > self.budget:
-            raise TooLargeError(
-                f"it unpacks to over {self.budget:,} bytes",
-                "raise limits.max_expansion_ratio or limits.max_expanded_bytes",
-            )
+            raise TooLargeError(f"it unpacks to over {self.budget:,} bytes", limits=EXPANSION)
 
 
 class DamageError(ParseError):

@@ -77,8 +77,10 @@ def _summary(faults: Sequence[tuple[str, ParseError]], total: int) -> ParseError
     """A missing password comes first, as it has the simplest remedy."""
     chief = next((error for _, error in faults if isinstance(error, EncryptedError)), faults[0][1])
     which = some_of([f"{name} ({error.message})" for name, error in faults])
-    kind = EncryptedError if isinstance(chief, EncryptedError) else ParseError
-    return kind(f"{len(faults):,} of its {total:,} files cannot be read: {which}", chief.remedy)
+    message = f"{len(faults):,} of its {total:,} files cannot be read: {which}"
+    if isinstance(chief, EncryptedError):
+        return EncryptedError(message, chief.remedy)
+    return ParseError(message, chief.remedy, limits=chief.limits)
 
 
 @contextmanager
@@ -89,7 +91,7 @@ def _unpacking() -> Iterator[None]:
     except NotImplementedError as error:
         raise UnsupportedError("unsupported compression", "pack the archive again with Deflate") from error
     except MemoryError as error:  # an LZMA member says how much its dictionary takes
-        raise UnsupportedError("too much memory needed", "raise limits.memory_mb") from error
+        raise UnsupportedError("too much memory needed", limits=["memory_mb"]) from error
     except (EOFError, OSError, RuntimeError, ValueError, struct.error, zlib.error, lzma.LZMAError) as error:
         if getattr(error, "errno", None) not in {None, errno.EINVAL}:  # EINVAL is a seek to before the start
             raise

@@ -82,7 +82,9 @@ class CommandParser(Parser):
                     stdin=None if any(INPUT in argument for argument in self.command) else source.path,
                 )
             except ParseError as error:
-                raise type(error)(error.message.replace(str(link), source.name), error.remedy) from None
+                raise type(error)(
+                    error.message.replace(str(link), source.name), error.remedy, limits=error.limits
+                ) from None
         return finished.stdout, str(link)
 
 

@@ -51,7 +51,7 @@ def run_program(
         try:
             finished = _collect(process, name, time.monotonic() + seconds, max_output)
         except subprocess.TimeoutExpired:
-            raise ParseError(f"{name} did not finish in {seconds:.3g} seconds", "raise limits.parse_seconds") from None
+            raise ParseError(f"{name} did not finish in {seconds:.3g} seconds", limits=["parse_seconds"]) from None
         finally:
             if process.poll() is None:
                 _kill_tree(process.pid)
@@ -89,7 +89,7 @@ def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: float, max
                     pipes.unregister(key.fileobj)
             del stderr[:-_STDERR_BYTES]
             if len(stdout) > max_output:
-                raise TooLargeError(f"{name} wrote over {max_output:,} bytes", "raise limits.max_characters")
+                raise TooLargeError(f"{name} wrote over {max_output:,} bytes", limits=["max_characters"])
     status = process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
     return Finished(status, bytes(stdout), stderr.decode(errors="replace"))
 

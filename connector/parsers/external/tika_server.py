@@ -36,7 +36,7 @@ def fetch_xhtml(url: str, source: Input) -> bytes:
             response = connection.getresponse()
             body = _read(response, source.limits.max_characters * _BYTES_PER_CHARACTER)
         except TimeoutError:
-            raise ParseError(f"{server} took over {seconds:.3g} seconds", "raise limits.parse_seconds") from None
+            raise ParseError(f"{server} took over {seconds:.3g} seconds", limits=["parse_seconds"]) from None
         except (OSError, HTTPException) as error:
             raise TransientParseError(f"{server} broke off: {error}", _CHECK_SERVER) from error
     if response.status not in {HTTPStatus.OK, HTTPStatus.NO_CONTENT}:
@@ -68,7 +68,7 @@ def _read(response: HTTPResponse, most: int) -> bytes:
     while chunk := response.read(MB):
         body += chunk
         if len(body) > most:
-            raise TooLargeError(f"Tika's answer is over {most:,} bytes", "raise limits.max_characters")
+            raise TooLargeError(f"Tika's answer is over {most:,} bytes", limits=["max_characters"])
     return bytes(body)
 
 

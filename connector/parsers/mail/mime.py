@@ -69,7 +69,7 @@ def parse_mime(data: bytes, limits: Limits) -> Part:
 
     def new_part(policy: Any = None) -> Part:
         if next(numbers) > limits.max_members + MAX_NESTING:
-            raise TooLargeError(f"it has over {limits.max_members:,} parts", "raise limits.max_members")
+            raise TooLargeError(f"it has over {limits.max_members:,} parts", limits=["max_members"])
         return Part(policy)
 
     parser = BytesFeedParser(new_part, policy=_RawHeaders())

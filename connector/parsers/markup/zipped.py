@@ -6,7 +6,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from connector.errors import ParseError, TooLargeError
-from connector.model import Limits
+from connector.model import EXPANSION, Limits
 
 
 def open_zip(path: Path, limits: Limits) -> ZipFile:
@@ -18,10 +18,7 @@ def open_zip(path: Path, limits: Limits) -> ZipFile:
     expanded, budget = sum(part.file_size for part in package.infolist()), limits.expansion_budget(path.stat().st_size)
     if expanded > budget:
         package.close()
-        raise TooLargeError(
-            f"it unpacks to {expanded:,} bytes, past the limit of {budget:,}",
-            "raise limits.max_expansion_ratio or limits.max_expanded_bytes",
-        )
+        raise TooLargeError(f"it unpacks to {expanded:,} bytes, past the limit of {budget:,}", limits=EXPANSION)
     return package
 
 

@@ -119,9 +119,8 @@ def _recognise(picture: "Image.Image", languages: Sequence[str], turn: int) -> R
     try:
         table = pytesseract.image_to_data(_for_tesseract(upright.crop(inked)), lang="+".join(languages))
     except pytesseract.TesseractError as error:
-        raise ParseError(
-            f"Tesseract ended with status {error.status}", "raise limits.memory_mb, or lower the OCR's megapixels"
-        ) from error
+        remedy = "raise limits.memory_mb, or lower the OCR's megapixels"
+        raise ParseError(f"Tesseract ended with status {error.status}", remedy, limits=["memory_mb"]) from error
     words, (across, down) = [], upright.size
     for row in table.split("\n")[1:]:
         *numbers, text = row.split("\t", 11)

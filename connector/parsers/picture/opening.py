@@ -54,7 +54,7 @@ def check_pixels(width: int, height: int, limits: Limits) -> None:
     if width * height > limits.max_pixels:
         raise TooLargeError(
             f"a picture of {width:,} by {height:,} pixels is past the limit of {limits.max_pixels:,}",
-            "raise limits.max_pixels",
+            limits=["max_pixels"],
         )
 
 

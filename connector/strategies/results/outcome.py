@@ -64,10 +64,11 @@ def joint_failure(results: Sequence[Result]) -> Failure:
         return is_verdict(failure), failure.transient, ran(result), failure.status != "unsupported", not is_junk
 
     main = max(failed, key=weight)[1]
-    others = [] if is_verdict(main) else [failure.remedy for result, failure in failed if ran(result)]
-    remedy = "; or ".join(dict.fromkeys(filter(None, [main.remedy, *others]))) or None
+    curable = [main] if is_verdict(main) else [main, *(failure for result, failure in failed if ran(result))]
+    remedy = "; or ".join(dict.fromkeys(failure.remedy for failure in curable if failure.remedy)) or None
+    limits = tuple(limit for failure in curable for limit in failure.limits)
     transient = any(failure.transient for _, failure in failed)
-    return replace(main, message=_causes(failed), remedy=remedy, transient=transient)
+    return replace(main, message=_causes(failed), remedy=remedy, transient=transient, limits=limits)
 
 
 def _causes(failed: Sequence[tuple[Result, Failure]]) -> str:

@@ -10,12 +10,16 @@ from connector.parsers.base import Parser
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a parse is incomplete. `status` is `failed`, `encrypted`, `too_large`, `unsupported` or `needs_ocr`."""
+    """Why a parse is incomplete. `status` is `failed`, `encrypted`, `too_large`, `unsupported` or `needs_ocr`.
+
+    `limits` names the fields of `Limits` that stood in the way.
+    """
 
     message: str
     remedy: str | None = None
     status: str = "failed"
     transient: bool = False
+    limits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def _decrypt(data: bytes, facts: dict[str, str], password: str, budget: int) -> 
     except zlib.error:
         return b""
     if len(plain) > budget:
-        raise TooLargeError("it unpacks to more than the limit", "raise limits.max_expansion_ratio")
+        raise TooLargeError("it unpacks to more than the limit", limits=["max_expansion_ratio"])
     # Noise can pass for a short deflate stream, but not for one of the stated size.
     return plain if inflater.eof and len(plain) == int(facts.get("file-entry.size", len(plain))) else b""
 

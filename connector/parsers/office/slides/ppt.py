@@ -129,7 +129,7 @@ class _Deck:
             raise damaged("an embedded object cannot be unpacked") from error
         self._budget -= len(data)
         if self._budget < 0:
-            raise TooLargeError("its objects unpack to more than the limit", "raise limits.max_expansion_ratio")
+            raise TooLargeError("its objects unpack to more than the limit", limits=["max_expansion_ratio"])
         return data
 
     def _drawn_text(self, shape: Record) -> list[str]:
