@@ -1,14 +1,17 @@
-"""Bytes to text."""
+"""Bytes to text: in the charset that a format or an option declares, or else in the one that chardet finds."""
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 CHUNK = 1 << 20
+EXAMINED_BYTES = 64 << 20
+"""So much of a text decides its charset. An export may run for megabytes before its first letter beyond ASCII."""
 
 # Programs write the name on the left for the larger charset on the right (WHATWG Encoding Standard).
-_MEANT = {
+_SUPERSETS = {
+    "ascii": "utf-8",
     "iso8859-1": "cp1252",
     "iso8859-9": "cp1254",
     "tis-620": "cp874",
@@ -18,9 +21,7 @@ _MEANT = {
     "euc_kr": "cp949",
 }
 # ASCII or Windows-1252 passes for these by accident more often than anyone saves a file in them.
-_NEVER_GUESSED = ("utf-7", "hz", "hp-roman8", "mac-turkish", "mac-iceland", "mac-latin2", "mac-greek")
-_DECLARATION = re.compile(rb"(?i)(?:charset|encoding)\s*=[^>]*>")
-_ASCII_RUN = re.compile(rb"[\t\n\r -~]{100,}")
+_NEVER_DETECTED = ("utf-7", "hz", "hp-roman8", "mac-turkish", "mac-iceland", "mac-latin2", "mac-greek")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -33,20 +34,29 @@ def codec_name(charset: str) -> str | None:
     return codecs.lookup(charset).name
 
 
-def decode(data: bytes, declared: str | None = None) -> str:
-    """The text of these bytes, in the declared charset or else in the one that they appear to have.
+def detect_charset(data: bytes, among: Sequence[str] | None = None) -> str:
+    import chardet
 
-    ASCII counts as no declaration: it is what mail programs write by default.
-    """
-    encoding = codec_name(declared or "ascii") or "ascii"
-    if encoding == "ascii":
-        encoding = _guess(data)
-    return data.decode(_MEANT.get(encoding, encoding), "replace").removeprefix("\ufeff")
+    found = chardet.detect(
+        data, max_bytes=EXAMINED_BYTES, compat_names=False, include_encodings=among, exclude_encodings=_NEVER_DETECTED
+    )
+    name = found["encoding"] or "utf-8"  # none for binary data
+    return _SUPERSETS.get(name, name)
+
+
+def decode(data: bytes, declared: str | None = None) -> str:
+    """The text of these bytes. ASCII counts as no declaration: it is what mail programs write by default."""
+    name = codec_name(declared or "ascii") or "ascii"
+    charset = detect_charset(data) if name == "ascii" else _SUPERSETS.get(name, name)
+    return data.decode(charset, "replace").removeprefix("\ufeff")
 
 
 def read_text(path: Path, charset: str | None = None) -> Iterator[str]:
     """A file's text in chunks, with every line end as a line feed. There is always a first chunk."""
-    with open(path, encoding=charset or _guess_file(path), errors="replace") as stream:
+    if charset is None:
+        with open(path, "rb") as file:
+            charset = detect_charset(file.read(min(path.stat().st_size, EXAMINED_BYTES + 1)))
+    with open(path, encoding=charset, errors="replace") as stream:
         yield without_terminal_codes(stream.read(CHUNK).removeprefix("\ufeff"))
         while chunk := stream.read(CHUNK):
             yield without_terminal_codes(chunk)
@@ -55,22 +65,3 @@ def read_text(path: Path, charset: str | None = None) -> Iterator[str]:
 def without_terminal_codes(text: str) -> str:
     """Text without the colour codes of a terminal, whose last letter would join the next word."""
     return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
-
-
-def _guess_file(path: Path) -> str:
-    """The first chunk that is more than ASCII decides."""
-    with open(path, "rb") as stream:
-        while chunk := stream.read(CHUNK) + stream.readline(CHUNK):
-            if (encoding := _guess(chunk)) != "ascii":
-                return _MEANT.get(encoding, encoding)
-    return "utf-8"
-
-
-def _guess(data: bytes) -> str:
-    import chardet
-
-    if not data.isascii():  # chardet weighs only the start, where long stretches of ASCII would outvote the rest
-        kept = declaration.end() if (declaration := _DECLARATION.search(data, 0, 4096)) else 0
-        data = data[:kept] + _ASCII_RUN.sub(lambda run: run[0][:30] + run[0][-30:], data[kept:])
-    found = chardet.detect(data, max_bytes=len(data) or 1, compat_names=False, exclude_encodings=_NEVER_GUESSED)
-    return codecs.lookup(found["encoding"] or "utf-8").name

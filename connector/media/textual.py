@@ -3,19 +3,13 @@
 libmagic's tests for text are slow, miss most mail, and take prose for source code or mail by its first words.
 """
 
-import codecs
 import re
 
+from connector.content.decoding import decode
 from connector.media.known import EMLX, HTML, JSON, MAIL, MBOX, MHTML, ODF, TEXT, XHTML, XML
 from connector.media.tree import MediaTypes
 
 _CONTROLS = bytes([*range(7), *range(14, 26), *range(28, 32), 127])
-_WIDE_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _NOT_TEXT = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f\ue000-\uefff\ufffd-\uffff]")
 
 _PROLOG = r"(?:\s++|<\?.*?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
@@ -41,13 +35,10 @@ _ADDED_BY_PROGRAMS = frozenset(
 
 def as_text(head: bytes) -> str | None:
     """The start of a file if it is nothing but text. Beyond ASCII, a legacy charset comes out as U+FFFD."""
-    for mark, encoding in _WIDE_MARKS.items():
-        if head.startswith(mark):
-            return _wide_text(head, encoding)
     if not _controls(head):
         return head.decode("utf-8-sig", "replace")
-    unmarked = (_wide_text(head, encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"))
-    return next((text for text in unmarked if text and (text.isascii() or any(gap in text for gap in " \n。"))), None)
+    text = decode(head)  # UTF-16 and UTF-32 have such bytes within their characters
+    return None if len(_NOT_TEXT.findall(text)) > len(text) // 500 else text
 
 
 def as_soiled_text(head: bytes) -> str | None:
@@ -79,14 +70,6 @@ def text_type(text: str, named: str | None, types: MediaTypes) -> str:
 
 def _controls(data: bytes) -> int:
     return len(data) - len(data.translate(None, _CONTROLS))
-
-
-def _wide_text(head: bytes, encoding: str) -> str | None:
-    try:
-        text = codecs.getincrementaldecoder(encoding)().decode(head)
-    except UnicodeError:
-        return None
-    return None if len(_NOT_TEXT.findall(text)) > len(text) // 500 else text
 
 
 def _markup_type(text: str, named: str | None, types: MediaTypes) -> str | None:

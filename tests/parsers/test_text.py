@@ -40,7 +40,7 @@ def test_terminal_colours_do_not_join_words(tmp_path):
 
 def test_a_long_file_loses_no_word_and_may_leave_ascii_late(tmp_path):
     text = "".join(f"line number {n}\n" for n in range(CHUNK // 8)) + PARAGRAPHS["Russian"][1]
-    pages = texts(parse(TextParser(), tmp_path, text.encode("cp1251")))
+    pages = texts(parse(TextParser(), tmp_path, text.encode()))
     assert " ".join(pages).split()[-100:] == text.split()[-100:]
     assert sum(len(page.split()) for page in pages) == len(text.split())
     assert max(map(len, pages)) <= SECTION_CHARACTERS

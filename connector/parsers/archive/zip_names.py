@@ -3,21 +3,23 @@
 import struct
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 from zipfile import ZipInfo
+
+from connector.content.decoding import detect_charset
 
 UTF8_FLAG = 0x800
 
 _UNICODE_PATH = 0x7075
-# Windows writes names in its DOS code page. Among all charsets, a few short names would match an unlikely one.
-_CODE_PAGES = ("cp850", "cp852", "cp866", "cp932", "gb18030", "cp949", "big5", "cp1252", "cp1251")
+# macOS and Linux write UTF-8 without the flag, and Windows its DOS code page.
+# Among all charsets, a few short names would match an unlikely one.
+_CHARSETS = ("ascii", "utf-8", "cp850", "cp852", "cp866", "cp932", "gb18030", "cp949", "big5", "cp1252", "cp1251")
 
 
 def entry_names(entries: Sequence[ZipInfo], charset: str | None) -> list[str]:
     """One name is too short to tell its code page by, so those that are not Unicode are decoded together."""
     names = [_unicode_name(entry) for entry in entries]
     legacy = [_stored(entry) for entry, name in zip(entries, names, strict=True) if name is None]
-    charset = charset or (_guess_charset(legacy) if legacy else "cp437")
+    charset = charset or detect_charset(b"\n".join(legacy), _CHARSETS)
     return [
         _stored(entry).decode(charset, "replace") if name is None else name
         for entry, name in zip(entries, names, strict=True)
@@ -39,19 +41,8 @@ def _stored(entry: ZipInfo) -> bytes:
 
 
 def _unicode_name(entry: ZipInfo) -> str | None:
-    """macOS and Linux write UTF-8 without the flag. Info-ZIP's field counts if its checksum fits the name."""
+    """The name if the entry declares it in UTF-8. Info-ZIP's field counts if its checksum fits the stored name."""
     if entry.flag_bits & UTF8_FLAG:
         return entry.filename
-    stored, field = _stored(entry), extra_field(entry.extra, _UNICODE_PATH)
-    with suppress(UnicodeDecodeError):
-        return (field[5:] if field[1:5] == struct.pack("<I", zlib.crc32(stored)) else stored).decode()
-    return None
-
-
-def _guess_charset(names: list[bytes]) -> str:
-    import chardet
-
-    found = chardet.detect(
-        b"\n".join(names), include_encodings=_CODE_PAGES, no_match_encoding="cp850", compat_names=False
-    )
-    return found["encoding"] or "cp850"
+    field = extra_field(entry.extra, _UNICODE_PATH)
+    return field[5:].decode(errors="replace") if field[1:5] == struct.pack("<I", zlib.crc32(_stored(entry))) else None

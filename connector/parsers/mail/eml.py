@@ -6,8 +6,8 @@ from email.errors import CloseBoundaryNotFoundDefect
 from email.utils import parsedate_to_datetime
 from mimetypes import MimeTypes
 
+from connector.content.decoding import decode
 from connector.model import Limits
-from connector.parsers.mail.charsets import decode_labelled
 from connector.parsers.mail.message import (
     Attachment,
     Message,
@@ -104,7 +104,7 @@ def read_smime(data: bytes, message: Message, limits: Limits) -> str:
 
 
 def part_text(part: Part) -> str:
-    return decode_labelled(part.data, part.get_content_charset())
+    return decode(part.data, part.get_content_charset())
 
 
 def _text(part: Part) -> str:

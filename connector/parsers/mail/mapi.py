@@ -11,7 +11,7 @@ from itertools import count, takewhile
 from typing import TypeAlias
 from uuid import UUID
 
-from connector.parsers.mail.charsets import decode_labelled
+from connector.content.decoding import decode
 from connector.parsers.office.ole.writer import Storage
 
 Key: TypeAlias = int | tuple[UUID, int | str]
@@ -139,11 +139,7 @@ class Item:
         return data if isinstance(data, bytes) else b""
 
     def _decode(self, data: bytes, kind: int) -> str:
-        text = (
-            data.decode("utf-16-le", "replace")
-            if kind == UNICODE
-            else decode_labelled(data.rstrip(b"\0"), self.charset)
-        )
+        text = data.decode("utf-16-le", "replace") if kind == UNICODE else decode(data.rstrip(b"\0"), self.charset)
         return text.rstrip("\0").strip()
 
 

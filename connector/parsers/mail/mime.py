@@ -9,9 +9,9 @@ from email.policy import Compat32
 from itertools import count
 from typing import Any, cast
 
+from connector.content.decoding import decode
 from connector.errors import TooLargeError
 from connector.model import MB, Limits
-from connector.parsers.mail.charsets import decode_labelled
 
 MAX_NESTING = 100
 HEADER_LINE = re.compile(rb"[!-9;-~]+[ \t]*:")
@@ -26,7 +26,7 @@ class _RawHeaders(Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         if not value.isascii() or "\x1b" in value:
-            value = decode_labelled(value.encode("utf-8", "surrogateescape"))
+            value = decode(value.encode("utf-8", "surrogateescape"))
         return re.sub(r"[\r\n]+", "", value).strip()
 
 
@@ -60,7 +60,7 @@ class Part(Message):
     def parameter(self, name: str, header: str = "content-type") -> str:
         value = self.get_param(name, "", header)
         if isinstance(value, tuple):  # RFC 2231: charset, language, and the bytes as Latin-1
-            return decode_labelled(value[2].encode("latin-1", "replace"), value[0])
+            return decode(value[2].encode("latin-1", "replace"), value[0])
         return decode_words(value)
 
 
@@ -93,9 +93,7 @@ def decode_words(value: str) -> str:
 
 def _decode_run(run: re.Match[str]) -> str:
     try:
-        return "".join(
-            decode_labelled(data, charset.partition("*")[0]) for data, charset in decode_header(run[0]) if charset
-        )
+        return "".join(decode(data, charset.partition("*")[0]) for data, charset in decode_header(run[0]) if charset)
     except HeaderParseError:
         return run[0]
 

@@ -12,11 +12,11 @@ import compressed_rtf
 from olefile import STGTY_STREAM, OleFileIO
 from striprtf.striprtf import rtf_to_text
 
+from connector.content.decoding import decode
 from connector.errors import ParseError
 from connector.model import Limits
 from connector.parsers.base import Input
 from connector.parsers.mail import tnef
-from connector.parsers.mail.charsets import decode_labelled
 from connector.parsers.mail.eml import all_headers, read_content, read_smime, sent_date
 from connector.parsers.mail.mapi import INTERNET_CODE_PAGE, PROPERTIES, PUBLIC_STRINGS, Item, Key, charset_of
 from connector.parsers.mail.message import Attachment, Message, file_name, incomplete, joined, message_name, once
@@ -149,7 +149,7 @@ def _fields(item: Item) -> Iterator[tuple[str, str]]:
 
 def _body(item: Item, message: Message) -> str:
     """Outlook derives the plain text from the rich text, so the costly RTF is read only when it is all there is."""
-    html = decode_labelled(data, charset_of(item.integer(INTERNET_CODE_PAGE))) if (data := item.binary(_HTML)) else ""
+    html = decode(data, charset_of(item.integer(INTERNET_CODE_PAGE))) if (data := item.binary(_HTML)) else ""
     if text := once([html_text(html or item.text(_HTML)), item.text(_BODY)]):
         return text
     if not (packed := item.binary(_RTF)):
