@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from connector.content.scripts import shape, unlikely_letters
+from connector.content.alphabets import shape, unlikely_letters
 
 _JUNK_DAMAGE = 0.35
 # Samples: how many places of a text are read, and how many characters at each.

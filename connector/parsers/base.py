@@ -54,7 +54,7 @@ class Parser(ABC):
 
     @abstractmethod
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
-        """Write the file's content to `out` and its facts to `metadata`, or raise."""
+        """Write the file's content to `out` and its properties to `metadata`, or raise."""
 
     def unavailable(self) -> str | None:
         """`None` if the parser can run here; otherwise what to install or set."""

@@ -10,7 +10,7 @@ from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError, UnsupportedError
 from connector.parsers.base import Input, Parser
 
-Facts: TypeAlias = dict[str, str]
+Header: TypeAlias = dict[str, str]
 
 _BYTE_ORDERS = {"<": "little-endian", ">": "big-endian"}
 _ELF_KINDS = {1: "object file", 2: "executable", 3: "shared library", 4: "core dump"}
@@ -42,11 +42,11 @@ class ExecutableParser(Parser):
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
         with source.path.open("rb") as file:
             try:
-                facts = {label: value for label, value in _facts(file).items() if value}
+                header = {label: value for label, value in _read_header(file).items() if value}
             except struct.error:
                 raise ParseError("the program's header is damaged or incomplete", "restore the file") from None
         with out.sections() as flow:
-            for label, value in facts.items():
+            for label, value in header.items():
                 metadata.add("executable:" + label.lower().replace(" ", "-"), value)
                 flow.paragraph(f"{label}: {value}")
 
@@ -60,7 +60,7 @@ def _machine(names: dict[int, str], number: int) -> str:
     return names.get(number, f"{number:#x}")
 
 
-def _facts(file: IO[bytes]) -> Facts:
+def _read_header(file: IO[bytes]) -> Header:
     magic = file.read(4)
     if magic == b"\x7fELF":
         return _elf(file)
@@ -82,7 +82,7 @@ def _facts(file: IO[bytes]) -> Facts:
     raise UnsupportedError("it is not an ELF, PE or Mach-O file")
 
 
-def _elf(file: IO[bytes]) -> Facts:
+def _elf(file: IO[bytes]) -> Header:
     width, encoding, system = _read(file, 4, "BBxB")
     order, wide = ">" if encoding == 2 else "<", width == 2
     kind, machine, table, step, count = _read(file, 16, order + ("HH12xQ14xHH" if wide else "HH8xI10xHH"))
@@ -99,7 +99,7 @@ def _elf(file: IO[bytes]) -> Facts:
     }
 
 
-def _portable_executable(file: IO[bytes]) -> Facts:
+def _portable_executable(file: IO[bytes]) -> Header:
     [header] = _read(file, 0x3C, "<I")
     file.seek(header)
     if file.read(4) != b"PE\0\0":

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from connector.errors import QueryError
 from connector.index.query.filters import NAMES, Like, Modified, read_filter
-from connector.index.query.words import compose, fold, is_unspaced
+from connector.index.query.words import compose, fold
 from connector.index.results import Search
+from connector.language.scripts import is_unspaced
 
 MAX_CHARACTERS = 2000
 MAX_TERMS = 64

@@ -8,11 +8,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import accumulate
 
-# Scripts written without spaces, and Hangul, which joins particles to its words: each character counts as a word.
-_UNSPACED = (
-    (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3005, 0x3007), (0x3040, 0x30FF), (0x31F0, 0x31FF),
-    (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xAC00, 0xD7AF), (0xF900, 0xFAFF), (0xFF66, 0xFF9F), (0x20000, 0x3FFFF),
-)  # fmt: skip
+from connector.language.scripts import is_unspaced
+
 # Soft hyphens, accents, Hebrew and Arabic vowel points, joiners and variation selectors.
 _IGNORED = (
     (0x00AD, 0x00AD), (0x0300, 0x036F), (0x0591, 0x05BD), (0x05BF, 0x05BF), (0x05C1, 0x05C2), (0x0640, 0x0640),
@@ -33,10 +30,6 @@ def _within(ranges: tuple[tuple[int, int], ...], character: str) -> bool:
 
 def _in_word(character: str) -> bool:
     return unicodedata.category(character)[0] in "LNM"
-
-
-def is_unspaced(character: str) -> bool:
-    return not character.isascii() and _within(_UNSPACED, character)
 
 
 class _Folds(dict[int, str]):

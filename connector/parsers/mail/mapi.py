@@ -1,6 +1,5 @@
 """The properties of an Outlook item, its recipients and its attachments (MS-OXMSG)."""
 
-import codecs
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from itertools import count, takewhile
 from typing import TypeAlias
 from uuid import UUID
 
+from connector.content.code_pages import known_codec
 from connector.content.decoding import decode
 from connector.parsers.office.ole.writer import Storage
 
@@ -25,11 +25,6 @@ UNICODE, ANSI, BINARY, OBJECT, MULTIPLE = 0x001F, 0x001E, 0x0102, 0x000D, 0x1000
 _MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE, _LOCALE = 0x3FFD, 0x3FDE, 0x3FF1
 _FIRST_NAMED = 0x8000
 _NO_DATE_YEAR = 4500
-_CHARSETS = {
-    20127: "ascii", 20866: "koi8-r", 21866: "koi8-u", 50220: "iso-2022-jp", 50221: "iso-2022-jp", 50222: "iso-2022-jp",
-    51932: "euc-jp", 51949: "euc-kr", 52936: "hz", 54936: "gb18030", 38598: "iso-8859-8", 10000: "mac-roman",
-    **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
-}  # fmt: skip
 # 8-bit strings are in the Windows code page of the language, whichever one the message travelled in.
 _WINDOWS_PAGES = {
     874: ([0x1E], []),
@@ -49,12 +44,6 @@ _WINDOWS_PAGES = {
 }
 _PAGE_OF_LOCALE = {locale: page for page, (locales, _) in _WINDOWS_PAGES.items() for locale in locales}
 _PAGE_OF_INTERNET = {other: page for page, (_, others) in _WINDOWS_PAGES.items() for other in (page, *others)}
-
-
-def charset_of(code_page: int | None) -> str | None:
-    with suppress(LookupError):
-        return codecs.lookup(_CHARSETS.get(code_page or 0, f"cp{code_page}")).name
-    return None
 
 
 def stream_name(number: int, kind: int) -> str:
@@ -80,7 +69,7 @@ class Item:
             _PAGE_OF_INTERNET.get(item.integer(INTERNET_CODE_PAGE) or 0) if not locale else None,
             _PAGE_OF_LOCALE.get(locale) or _PAGE_OF_LOCALE.get(locale & 0xFF),
         )
-        known = (charset for page in pages if (charset := charset_of(page)) and charset != "ascii")
+        known = (charset for page in pages if (charset := known_codec(page)) and charset != "ascii")
         return replace(item, charset=next(known, None))
 
     def text(self, *keys: Key) -> str:

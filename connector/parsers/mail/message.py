@@ -11,13 +11,12 @@ from connector.content.metadata import Metadata
 from connector.content.sections import HEADING_CHARACTERS, Sections
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError
+from connector.language.scripts import WORD
 from connector.parsers.office.ole.objects import embed_object
 
 PAGE_CHARACTERS = 16_000
 
 _NAME_CHARACTERS = 80
-_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, kana and Han: a line can be wrapped at any character
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _LINK = re.compile(r"(?:https?://|mailto:|tel:|cid:)\S+")
 _SIGNATURE_HEADER = re.compile(r"dkim-signature|domainkey-signature|^arc-|antispam|^x-gm-|^autocrypt")
 
@@ -84,16 +83,16 @@ def once(alternatives: Sequence[str]) -> str:
     forms = [text for text in alternatives if text.strip()]
     if len(forms) < 2:
         return "".join(forms)
-    known, parts = set(_WORD.findall(forms[0].casefold())), [forms[0].rstrip() + "\n"]
+    known, parts = set(WORD.findall(forms[0].casefold())), [forms[0].rstrip() + "\n"]
     for form in forms[1:]:
         added = [line for line in form.splitlines() if _is_mostly_new(line, known)]
-        known.update(_WORD.findall(" ".join(added).casefold()))
+        known.update(WORD.findall(" ".join(added).casefold()))
         parts += added
     return "\n".join(parts)
 
 
 def _is_mostly_new(line: str, known: set[str]) -> bool:
-    words = _WORD.findall(_LINK.sub(" ", line).casefold())
+    words = WORD.findall(_LINK.sub(" ", line).casefold())
     return 2 * sum(word not in known for word in words) > len(words)
 
 

@@ -10,18 +10,19 @@ from uuid import UUID
 
 import compressed_rtf
 from olefile import STGTY_STREAM, OleFileIO
-from striprtf.striprtf import rtf_to_text
 
+from connector.content.code_pages import known_codec
 from connector.content.decoding import decode
 from connector.errors import ParseError
 from connector.model import Limits
 from connector.parsers.base import Input
 from connector.parsers.mail import tnef
 from connector.parsers.mail.eml import all_headers, read_content, read_smime, sent_date
-from connector.parsers.mail.mapi import INTERNET_CODE_PAGE, PROPERTIES, PUBLIC_STRINGS, Item, Key, charset_of
+from connector.parsers.mail.mapi import INTERNET_CODE_PAGE, PROPERTIES, PUBLIC_STRINGS, Item, Key
 from connector.parsers.mail.message import Attachment, Message, file_name, incomplete, joined, message_name, once
 from connector.parsers.mail.mime import HEADER_LINE, parse_headers, parse_mime
 from connector.parsers.markup.html_text import html_text
+from connector.parsers.office.documents.rtf import rtf_text
 from connector.parsers.office.ole.writer import Storage, compound_file
 
 _APPOINTMENT, _TASK, _ADDRESS, _COMMON = (UUID(f"0006200{digit}-0000-0000-c000-000000000046") for digit in "2348")
@@ -149,14 +150,13 @@ def _fields(item: Item) -> Iterator[tuple[str, str]]:
 
 def _body(item: Item, message: Message) -> str:
     """Outlook derives the plain text from the rich text, so the costly RTF is read only when it is all there is."""
-    html = decode(data, charset_of(item.integer(INTERNET_CODE_PAGE))) if (data := item.binary(_HTML)) else ""
+    html = decode(data, known_codec(item.integer(INTERNET_CODE_PAGE))) if (data := item.binary(_HTML)) else ""
     if text := once([html_text(html or item.text(_HTML)), item.text(_BODY)]):
         return text
     if not (packed := item.binary(_RTF)):
         return ""
     try:
-        rtf = compressed_rtf.decompress(packed).decode("cp1252", "replace")
-        return str(rtf_to_text(rtf, errors="replace"))  # type: ignore[no-untyped-call]
+        return rtf_text(compressed_rtf.decompress(packed))
     except Exception as error:  # compressed_rtf raises nothing narrower
         message.fault = ParseError(f"the message's body is damaged: {error}", "restore it, or save it again")
         return ""

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from connector.content.code_pages import font_codec
 from connector.model import MB
-from connector.parsers.office.ole.compound import charset_codec
 
 SUFFIXES = (".emf", ".wmf")
 MOST_BYTES = 64 * MB
@@ -77,7 +77,7 @@ def _wmf_runs(data: bytes) -> Iterator[_Run]:
     while at < len(data):
         words, kind = struct.unpack_from("<IH", data, at)
         if kind == _WMF_FONT:
-            codec = charset_codec(struct.unpack_from("B", data, at + 19)[0]) or "cp1252"
+            codec = font_codec(struct.unpack_from("B", data, at + 19)[0]) or "cp1252"
         elif kind == _WMF_TEXT:
             record = data[at + 6 : at + 2 * words]
             text, y, x = struct.unpack_from(f"<2x{max(len(record) - 6, 0)}shh", record)

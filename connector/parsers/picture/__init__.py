@@ -1,4 +1,4 @@
-"""Pictures: their frames as pages without text, and the facts in their tags."""
+"""Pictures: their frames as pages without text, and the metadata in their tags."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ _TEXT_KEYS = {"description", "comment", "copyright", "source", "disclaimer", "wa
 
 @dataclass(frozen=True)
 class ImageParser(Parser):
-    """An empty page for each frame, left for OCR to fill, and the facts in the header."""
+    """An empty page for each frame, left for OCR to fill, and the metadata in the header."""
 
     name = "image"
     media_types = PICTURE_TYPES

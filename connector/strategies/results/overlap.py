@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
 from itertools import accumulate, groupby
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
-"""Scripts in which each character counts as a word: they have no spaces, or PDF engines disagree on them."""
+from connector.language.scripts import CHARACTER_WORDS
+
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}_])[\w{_MARKS}])+")
+_WORD = re.compile(rf"[{CHARACTER_WORDS}]|(?:(?![{CHARACTER_WORDS}_])[\w{_MARKS}])+")
 _LINE_END_HYPHEN = re.compile("[-\u00ad\u2010]\n")
 _SPLIT_WORD = re.compile(rf"\b(\w+){_LINE_END_HYPHEN.pattern}(\w+)")
 _LOOKALIKES = str.maketrans("0158i", "olsbl")

@@ -84,6 +84,14 @@ def open_rtf(source: Input, out: XhtmlWriter, metadata: Metadata) -> Iterator[Fl
         raise damaged("it ends inside a group")
 
 
+def rtf_text(data: bytes) -> str:
+    """The paragraphs of RTF that is not a file of its own, such as the body of a mail."""
+    reader = _Reader(Metadata())
+    reader.read(data)
+    blocks = (block for page in reader.flow.pages for block in page)
+    return "\n".join(text for block in blocks for text in (block.text, *(aside for _, aside in block.asides)))
+
+
 def _embed(stem: str, data: bytes, out: XhtmlWriter) -> None:
     """An OLE 1 object: a version, a format, three strings that start with its class, and its native data."""
     at, strings = 8, []

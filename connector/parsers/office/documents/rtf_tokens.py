@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from connector.content.code_pages import codec, font_codec
 from connector.errors import TooLargeError
-from connector.parsers.office.ole.compound import charset_codec, codec
 
 MOST_NESTING = 10_000
 
@@ -97,7 +97,7 @@ class Tokens:
         elif word == "deff":
             self._default_font = number
         elif word in {"fcharset", "cpg"}:
-            if own := charset_codec(number) if word == "fcharset" else codec(number or 0):
+            if own := font_codec(number) if word == "fcharset" else codec(number or 0):
                 self._fonts[scope.font] = own
         else:
             self._codec = codec(_CODE_PAGES.get(word) or number or 1252)

@@ -28,14 +28,14 @@ def is_encrypted(package: ZipFile) -> bool:
 def decrypted_package(package: ZipFile, source: Input) -> Iterator[Path]:
     """A temporary plain copy of the package."""
     entries = parse_xml(package.read(_MANIFEST)).iterfind("{*}file-entry[{*}encryption-data]")
-    facts = {fact["file-entry.full-path"]: fact for fact in map(_facts, entries)}
-    facts = {name: fact for name, fact in facts.items() if name in package.NameToInfo}
-    main = _WHOLE if _WHOLE in facts else "content.xml"
-    if main not in facts or "key-derivation.salt" not in facts[main]:
+    manifest = {entry["file-entry.full-path"]: entry for entry in map(_parameters, entries)}
+    manifest = {name: entry for name, entry in manifest.items() if name in package.NameToInfo}
+    main = _WHOLE if _WHOLE in manifest else "content.xml"
+    if main not in manifest or "key-derivation.salt" not in manifest[main]:
         raise _unknown_scheme()
     budget = source.limits.expansion_budget(source.path.stat().st_size)
     for password in source.passwords:
-        if content := _decrypt(package.read(main), facts[main], password, budget):
+        if content := _decrypt(package.read(main), manifest[main], password, budget):
             break
     else:
         raise EncryptedError
@@ -45,14 +45,14 @@ def decrypted_package(package: ZipFile, source: Input) -> Iterator[Path]:
             plain.write_bytes(content)
         else:
             with ZipFile(plain, "w") as target:
-                for name, fact in facts.items():
-                    data = content if name == main else _decrypt(package.read(name), fact, password, budget)
+                for name, entry in manifest.items():
+                    data = content if name == main else _decrypt(package.read(name), entry, password, budget)
                     target.writestr(name, data)
                     budget -= len(data)
         yield plain
 
 
-def _facts(entry: etree._Element) -> dict[str, str]:
+def _parameters(entry: etree._Element) -> dict[str, str]:
     """The attributes in and under a manifest entry, as `element.attribute`."""
     return {
         f"{etree.QName(element).localname}.{etree.QName(name).localname}": str(value)
@@ -61,9 +61,9 @@ def _facts(entry: etree._Element) -> dict[str, str]:
     }
 
 
-def _decrypt(data: bytes, facts: dict[str, str], password: str, budget: int) -> bytes:
+def _decrypt(data: bytes, parameters: dict[str, str], password: str, budget: int) -> bytes:
     """The member's bytes, or none if the password is wrong."""
-    deflated = _decipher(data, facts, _key(facts, password))
+    deflated = _decipher(data, parameters, _key(parameters, password))
     inflater = zlib.decompressobj(-zlib.MAX_WBITS)
     try:
         plain = inflater.decompress(deflated, budget + 1)
@@ -72,30 +72,34 @@ def _decrypt(data: bytes, facts: dict[str, str], password: str, budget: int) -> 
     if len(plain) > budget:
         raise TooLargeError("it unpacks to more than the limit", limits=["max_expansion_ratio"])
     # Noise can pass for a short deflate stream, but not for one of the stated size.
-    return plain if inflater.eof and len(plain) == int(facts.get("file-entry.size", len(plain))) else b""
+    return plain if inflater.eof and len(plain) == int(parameters.get("file-entry.size", len(plain))) else b""
 
 
-def _key(facts: dict[str, str], password: str) -> bytes:
-    digest = "sha256" if facts.get("start-key-generation.start-key-generation-name", "").endswith("256") else "sha1"
+def _key(parameters: dict[str, str], password: str) -> bytes:
+    digest = (
+        "sha256" if parameters.get("start-key-generation.start-key-generation-name", "").endswith("256") else "sha1"
+    )
     start = hashlib.new(digest, password.encode()).digest()
-    salt, size = b64decode(facts["key-derivation.salt"]), int(facts.get("key-derivation.key-size", 16))
-    if "key-derivation.argon2-memory" in facts:
+    salt, size = b64decode(parameters["key-derivation.salt"]), int(parameters.get("key-derivation.key-size", 16))
+    if "key-derivation.argon2-memory" in parameters:
         from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
-        passes, memory, lanes = (int(facts[f"key-derivation.argon2-{n}"]) for n in ("iterations", "memory", "lanes"))
+        passes, memory, lanes = (
+            int(parameters[f"key-derivation.argon2-{n}"]) for n in ("iterations", "memory", "lanes")
+        )
         if passes > _MOST_PASSES or memory > _MOST_KIBIBYTES:
             raise _unknown_scheme()
         return Argon2id(salt=salt, length=size, iterations=passes, lanes=lanes, memory_cost=memory).derive(start)
-    if not 0 < (iterations := int(facts.get("key-derivation.iteration-count", 0))) <= _MOST_ITERATIONS:
+    if not 0 < (iterations := int(parameters.get("key-derivation.iteration-count", 0))) <= _MOST_ITERATIONS:
         raise _unknown_scheme()
     return hashlib.pbkdf2_hmac("sha1", start, salt, iterations, size)
 
 
-def _decipher(data: bytes, facts: dict[str, str], key: bytes) -> bytes:
+def _decipher(data: bytes, parameters: dict[str, str], key: bytes) -> bytes:
     from cryptography.exceptions import InvalidTag
     from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
-    name, vector = facts["algorithm.algorithm-name"], b64decode(facts["algorithm.initialisation-vector"])
+    name, vector = parameters["algorithm.algorithm-name"], b64decode(parameters["algorithm.initialisation-vector"])
     if name.endswith("-cbc"):
         return Cipher(algorithms.AES(key), modes.CBC(vector)).decryptor().update(data)
     if name.endswith("-gcm"):

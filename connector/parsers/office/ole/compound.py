@@ -1,6 +1,5 @@
 """What DOC, XLS and PPT share: the compound file, its password and its property sets."""
 
-import codecs
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from olefile import STGTY_STREAM, OleFileIO
 
+from connector.content.code_pages import codec
 from connector.content.metadata import Metadata, Value
 from connector.parsers.base import Input
 from connector.parsers.office.damage import damaged, reporting_damage
@@ -36,32 +36,6 @@ _NAMES, _CODE_PAGE, _PAGE_COUNT = 0, 1, 14
 _NUMBERS = {2: "<h", 3: "<i", 4: "<f", 5: "<d", 18: "<H", 19: "<I"}
 _BOOLEAN, _STRING, _WIDE_STRING, _TIME = 11, 30, 31, 64
 _UTF16 = "utf-16-le"
-_CODECS = {1200: _UTF16, 10000: "mac-roman", 10007: "mac-cyrillic", 10029: "mac-latin2", 32768: "mac-roman"}
-_CHARSETS = {
-    77: 10000,
-    78: 932,
-    79: 949,
-    80: 936,
-    81: 950,
-    88: 10029,
-    89: 10007,
-    128: 932,
-    129: 949,
-    130: 1361,
-    134: 936,
-    136: 950,
-    161: 1253,
-    162: 1254,
-    163: 1258,
-    177: 1255,
-    178: 1256,
-    186: 1257,
-    204: 1251,
-    222: 874,
-    238: 1250,
-    254: 437,
-    255: 850,
-}
 _MOST_PROPERTIES, _LONGEST_VALUE = 10_000, 1 << 16
 
 
@@ -82,19 +56,6 @@ def open_ole(source: Input, metadata: Metadata, is_encrypted: Callable[[OleFileI
 def read_stream(ole: OleFileIO, *names: str) -> bytes:
     """The first of these streams that the file has, or nothing."""
     return next((bytes(ole.openstream(name).read()) for name in names if ole.get_type(name) == STGTY_STREAM), b"")
-
-
-def codec(code_page: int) -> str:
-    """The codec for a Windows code page. An unknown one is read as Western."""
-    try:
-        return codecs.lookup(_CODECS.get(code_page, f"cp{code_page}")).name
-    except LookupError:
-        return "cp1252"
-
-
-def charset_codec(charset: int | None) -> str | None:
-    """The codec for a Windows font's character set, unless that is the system's own."""
-    return codec(_CHARSETS[charset]) if charset in _CHARSETS else None
 
 
 def saved_codec(ole: OleFileIO) -> str:

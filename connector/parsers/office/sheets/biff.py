@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
+from connector.content.code_pages import codec
 from connector.parsers.office.metafile import blip_lines
 from connector.parsers.office.number_formats import general
-from connector.parsers.office.ole.compound import codec
 from connector.parsers.office.ole.records import PICTURE_ENTRY, Record
 from connector.parsers.office.sheets.sheet import Line, comment, margin_lines, row_text
 

@@ -7,17 +7,18 @@ from itertools import accumulate
 from math import ceil
 from operator import itemgetter
 
+from connector.language.scripts import UNSPACED
 from connector.parsers.office.word.fonts import OBJECT
 from connector.parsers.office.word.model import COLUMN_BREAK, PAGE_BREAK, Paragraph, Settings
 
 _HARD_BREAK = re.compile(f"[\n{PAGE_BREAK}{COLUMN_BREAK}]")
 _EAST_ASIAN = "\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef"
 _HAS_EAST_ASIAN = re.compile(f"[{_EAST_ASIAN}]")
-# Korean is broken between words; Chinese, Japanese and Thai almost anywhere.
-_UNSPACED = "\u0e00-\u0eff\u2e80-\uabff\uf900-\ufaff\uff00-\uffef" + OBJECT
-_LAST_OPPORTUNITY = re.compile(f".*(?:[ \t\u200b{_UNSPACED}]|[-–—](?=.)|.(?=[{_UNSPACED}]))", re.DOTALL)
+# Korean is broken between words; unspaced scripts, their punctuation and full-width forms almost anywhere.
+_BREAKABLE = f"{UNSPACED}\u2e80-\u33ff\uff00-\uffef{OBJECT}"
+_LAST_OPPORTUNITY = re.compile(f".*(?:[ \t\u200b{_BREAKABLE}]|[-–—](?=.)|.(?=[{_BREAKABLE}]))", re.DOTALL)
 _SHAPED = re.compile("[\u0590-\u109f]")  # Hebrew to Myanmar, whose widths were not measured
-_REST_OF_WORD = re.compile(rf"(?<=[^\W{_UNSPACED}])[^\W{_UNSPACED}]{{1,64}}\b")
+_REST_OF_WORD = re.compile(rf"(?<=[^\W{_BREAKABLE}])[^\W{_BREAKABLE}]{{1,64}}\b")
 _SPACES = re.compile(" *")
 _BLANKS = f" \t\n{PAGE_BREAK}{COLUMN_BREAK}{OBJECT}"
 _SPACE_WIDTH = 0.25

@@ -1,16 +1,15 @@
 """Finding the page breaks of a LibreOffice rendering among our own lines."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from connector.language.scripts import WORD
 from connector.parsers.office.word.lines import Line
 from connector.parsers.office.word.model import Paragraph
 
-_WORD = re.compile(r"[\u2e80-\uabff]|[^\W_]+")
 _PHRASE = 3
 
 
@@ -26,7 +25,7 @@ def rendered_starts(lines: list[Line], pages: Sequence[str]) -> list[int]:
     words = list(_words(lines))
     ours = _unique(zip(_phrases([word for word, _ in words]), (line for _, line in words), strict=False))
     theirs = _unique(
-        (phrase, page) for page, text in enumerate(pages) for phrase in _phrases(_WORD.findall(text.casefold()))
+        (phrase, page) for page, text in enumerate(pages) for phrase in _phrases(WORD.findall(text.casefold()))
     )
     matches = _rising(sorted((line, theirs[phrase]) for phrase, line in ours.items() if phrase in theirs))
     starts = []
@@ -46,7 +45,7 @@ def _words(lines: list[Line]) -> Iterator[tuple[str, int]]:
             starts.setdefault(paragraph, []).append((offset, index))
     for paragraph, places in starts.items():
         for (start, index), (end, _) in zip(places, [*places[1:], (len(paragraph.text), 0)], strict=True):
-            for word in _WORD.findall(paragraph.text[start:end].casefold()):
+            for word in WORD.findall(paragraph.text[start:end].casefold()):
                 yield word, index
 
 

@@ -1,0 +1,25 @@
+"""The scripts that are written without spaces between words. Each table is the inside of a regex character class.
+
+The embedded index and the analyzers in `mappings/` cut words by these ranges, so changing one changes the index format.
+"""
+
+import re
+
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
+    "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # iteration marks and kana
+    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
+)
+HANGUL = "\uac00-\ud7af"
+CHARACTER_WORDS = UNSPACED + HANGUL
+"""Each of these counts as a word. Korean has spaces, but joins particles to its words."""
+
+WORD = re.compile(rf"[{CHARACTER_WORDS}]|[^\W_{CHARACTER_WORDS}]+")
+"""A word, for comparing two readings of one text."""
+
+_CHARACTER_WORD = re.compile(f"[{CHARACTER_WORDS}]")
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether this character counts as a word of its own."""
+    return _CHARACTER_WORD.match(character) is not None
