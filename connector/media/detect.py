@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from connector.errors import PagedexError
 from connector.media.known import BINARY, OLE, OOXML, PACKAGES, PDF, POSTSCRIPT, PROTECTED_OOXML, RTF, TEXT, ZIP
-from connector.media.textual import as_soiled_text, as_text, text_type
+from connector.media.textual import as_text, as_text_with_controls, text_type
 from connector.media.tree import MediaTypes
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def _by_content(path: Path, head: bytes, named: str | None, types: MediaTypes) -
         found = _ask_libmagic(path, head, types)
         if found in types and found != BINARY:
             return _package_type(path, head, named, types) if types.is_a(found, ZIP) else found
-        text, unknown = None if named_binary else as_soiled_text(head), found
+        text, unknown = None if named_binary else as_text_with_controls(head), found
     if not (text and named_text) and _LATE_PDF.search(head, 0, 1300):
         return PDF
     if text is None or not (named_text or _passes_for_text(text, despite_name=bool(named_binary))):

@@ -41,7 +41,7 @@ def as_text(head: bytes) -> str | None:
     return None if len(_NOT_TEXT.findall(text)) > len(text) // 500 else text
 
 
-def as_soiled_text(head: bytes) -> str | None:
+def as_text_with_controls(head: bytes) -> str | None:
     """The start of a file if it is text with a few control characters or with padding, as logs and old exports are.
 
     In compressed or random data, a tenth of the bytes are such characters.

@@ -8,7 +8,7 @@ from connector.parsers.base import Input
 
 RESTORE = "restore the archive, or fetch it again"
 
-_LITTER = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".appledouble"})
+_SYSTEM_FILES = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".appledouble"})
 _ENTRIES_PER_MEMBER = 2  # folders and links are entries but not members
 _NAMES_SHOWN = 3
 
@@ -16,12 +16,12 @@ _NAMES_SHOWN = 3
 def member_name(stored: str) -> str | None:
     """A relative path with forward slashes, or `None` for what an operating system leaves behind."""
     parts = [part for part in stored.replace("\\", "/").split("/") if part not in {"", ".", ".."}]
-    if any(part.lower() in _LITTER or part.startswith("._") for part in parts):
+    if any(part.lower() in _SYSTEM_FILES or part.startswith("._") for part in parts):
         return None
     return "/".join(parts) or "unnamed"
 
 
-class Tally:
+class MemberCounter:
     """Counts what an archive declares, and refuses it as soon as that is past a limit."""
 
     def __init__(self, source: Input) -> None:

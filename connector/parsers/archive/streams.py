@@ -14,7 +14,7 @@ from connector.content.decoding import decode
 from connector.content.writer import XhtmlWriter
 from connector.errors import TooLargeError
 from connector.model import MB
-from connector.parsers.archive.members import DamageError, Tally, member_name
+from connector.parsers.archive.members import DamageError, MemberCounter, member_name
 from connector.parsers.base import Input
 
 _MAX_TAR_HEADER = 16 * MB
@@ -25,11 +25,11 @@ _UNPACKED_SUFFIXES = {".gz": "", ".gzip": "", ".bz2": "", ".xz": "", ".svgz": ".
 class _Forward:
     """A stream that ends early where it is damaged, says why in `damage`, and is never longer than the limit."""
 
-    def __init__(self, stream: io.BufferedIOBase, tally: Tally) -> None:
+    def __init__(self, stream: io.BufferedIOBase, counter: MemberCounter) -> None:
         self.damage: str | None = None
         self.last = b""
         self._stream = stream
-        self._tally = tally
+        self._counter = counter
         self._position = 0
         self._ended = False
 
@@ -42,7 +42,7 @@ class _Forward:
             size -= len(part)
         self.last = b"".join(parts)
         self._position += len(self.last)
-        self._tally.check_size(self._position)
+        self._counter.check_size(self._position)
         return self.last
 
     def tell(self) -> int:
@@ -75,19 +75,19 @@ class _Forward:
 
 
 def unpack_tar(source: Input, out: XhtmlWriter) -> None:
-    tally = Tally(source)
+    counter = MemberCounter(source)
     with source.path.open("rb") as file:
-        _embed_tar(_Forward(file, tally), tally, out)
+        _embed_tar(_Forward(file, counter), counter, out)
 
 
 def unpack_compressed(source: Input, out: XhtmlWriter) -> None:
-    tally = Tally(source)
+    counter = MemberCounter(source)
     with _open_compressed(source) as file:
-        is_tar = _is_tar_header(_Forward(file, tally).read(tarfile.BLOCKSIZE))
+        is_tar = _is_tar_header(_Forward(file, counter).read(tarfile.BLOCKSIZE))
     with _open_compressed(source) as file:
-        stream = _Forward(file, tally)
+        stream = _Forward(file, counter)
         if is_tar:
-            _embed_tar(stream, tally, out)
+            _embed_tar(stream, counter, out)
         else:
             out.embed(_unpacked_name(source.name), stream)
         stream.finish()
@@ -114,16 +114,16 @@ def _is_tar_header(block: bytes) -> bool:
     return True
 
 
-def _embed_tar(stream: _Forward, tally: Tally, out: XhtmlWriter) -> None:
+def _embed_tar(stream: _Forward, counter: MemberCounter, out: XhtmlWriter) -> None:
     place = "its start"
     try:
         with tarfile.TarFile(fileobj=cast(IO[bytes], stream), encoding="utf-8", errors="surrogateescape") as archive:
             for entry in _entries(archive, stream):
-                tally.entries()
+                counter.entries()
                 name = member_name(_name(entry))
                 place = name or place
                 if name and entry.isreg():
-                    tally.member(entry.size)
+                    counter.member(entry.size)
                     out.embed(name, cast(IO[bytes], archive.extractfile(entry)))
     except tarfile.TarError as error:
         raise DamageError(f"the archive is damaged or incomplete at {place}: {stream.damage or error}") from error

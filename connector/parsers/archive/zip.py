@@ -16,7 +16,7 @@ from connector.content.decoding import decode
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError, UnsupportedError
-from connector.parsers.archive.members import DamageError, Tally, member_name, some_of
+from connector.parsers.archive.members import DamageError, MemberCounter, member_name, some_of
 from connector.parsers.archive.zip_names import entry_names
 from connector.parsers.archive.zip_salvage import salvage
 from connector.parsers.base import Input
@@ -29,8 +29,8 @@ _NOT_FILES = frozenset({stat.S_IFLNK, stat.S_IFCHR, stat.S_IFBLK, stat.S_IFSOCK,
 
 
 def unpack_zip(source: Input, out: XhtmlWriter, metadata: Metadata, charset: str | None) -> None:
-    tally = Tally(source)
-    tally.entries(_declared_entries(source.path))
+    counter = MemberCounter(source)
+    counter.entries(_declared_entries(source.path))
     try:
         archive = ZipFile(source.path)
     except (BadZipFile, ValueError, NotImplementedError) as error:
@@ -43,16 +43,16 @@ def unpack_zip(source: Input, out: XhtmlWriter, metadata: Metadata, charset: str
             zip(archive.infolist(), entry_names(archive.infolist(), charset), strict=True)
         ):
             if _is_file(entry, stored) and (name := member_name(stored)):
-                tally.member(entry.file_size)
+                counter.member(entry.file_size)
                 members.append((index, name))
-        reader, faults = _Reader(archive, source, stack), []
+        reader, failures = _Reader(archive, source, stack), []
         for index, name in members:
             try:
                 reader.embed(index, name, out, metadata)
             except (DamageError, EncryptedError, UnsupportedError) as error:
-                faults.append((name, error))
-    if faults:
-        raise _summary(faults, len(members))
+                failures.append((name, error))
+    if failures:
+        raise _summary(failures, len(members))
 
 
 def _declared_entries(path: Path) -> int:
@@ -73,14 +73,14 @@ def _is_file(entry: ZipInfo, name: str) -> bool:
     return not (name.endswith(("/", "\\")) or kind in _NOT_FILES or empty_pipe)
 
 
-def _summary(faults: Sequence[tuple[str, ParseError]], total: int) -> ParseError:
+def _summary(failures: Sequence[tuple[str, ParseError]], total: int) -> ParseError:
     """A missing password comes first, as it has the simplest remedy."""
-    chief = next((error for _, error in faults if isinstance(error, EncryptedError)), faults[0][1])
-    which = some_of([f"{name} ({error.message})" for name, error in faults])
-    message = f"{len(faults):,} of its {total:,} files cannot be read: {which}"
-    if isinstance(chief, EncryptedError):
-        return EncryptedError(message, chief.remedy)
-    return ParseError(message, chief.remedy, limits=chief.limits)
+    first = next((error for _, error in failures if isinstance(error, EncryptedError)), failures[0][1])
+    which = some_of([f"{name} ({error.message})" for name, error in failures])
+    message = f"{len(failures):,} of its {total:,} files cannot be read: {which}"
+    if isinstance(first, EncryptedError):
+        return EncryptedError(message, first.remedy)
+    return ParseError(message, first.remedy, limits=first.limits)
 
 
 @contextmanager

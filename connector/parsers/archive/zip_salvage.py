@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipInfo
 
 from connector.content.writer import XhtmlWriter
 from connector.model import MB
-from connector.parsers.archive.members import DamageError, Tally, member_name
+from connector.parsers.archive.members import DamageError, MemberCounter, member_name
 from connector.parsers.archive.zip_names import UTF8_FLAG, entry_names, extra_field
 from connector.parsers.base import Input
 
@@ -21,18 +21,18 @@ _LONGEST_DESCRIPTOR = 24
 class _Data:
     """One member's bytes. Deflate marks its own end, so its size need not be known."""
 
-    def __init__(self, file: IO[bytes], entry: ZipInfo, tally: Tally) -> None:
+    def __init__(self, file: IO[bytes], entry: ZipInfo, counter: MemberCounter) -> None:
         self.size = 0
         self._file = file
         self._entry = entry
-        self._tally = tally
+        self._counter = counter
         self._inflater = zlib.decompressobj(-zlib.MAX_WBITS) if entry.compress_type == ZIP_DEFLATED else None
         self._crc = 0
 
     def read(self, size: int = MB, /) -> bytes:
         data = self._inflate(size) if self._inflater else self._file.read(min(size, self._entry.file_size - self.size))
         self.size += len(data)
-        self._tally.check_size(self.size)
+        self._counter.check_size(self.size)
         self._crc = zlib.crc32(data, self._crc)
         if not data and not self._entry.flag_bits & _SIZES_FOLLOW and self._crc != self._entry.CRC:
             raise DamageError("wrong checksum")
@@ -52,12 +52,12 @@ class _Data:
 
 def salvage(source: Input, out: XhtmlWriter, charset: str | None) -> int:
     """Hand over the members up to the first that cannot be read, and say how many they are."""
-    tally, count = Tally(source), 0
+    counter, count = MemberCounter(source), 0
     with source.path.open("rb") as file:
         while entry := _next_entry(file):
-            tally.entries()
+            counter.entries()
             [stored] = entry_names([entry], charset)
-            data = _Data(file, entry, tally)
+            data = _Data(file, entry, counter)
             try:
                 if not stored.endswith(("/", "\\")) and (name := member_name(stored)):
                     out.embed(name, data)
@@ -66,7 +66,7 @@ def salvage(source: Input, out: XhtmlWriter, charset: str | None) -> int:
                     pass
             except (DamageError, zlib.error):
                 break
-            tally.member(data.size)
+            counter.member(data.size)
     return count
 
 

@@ -31,7 +31,7 @@ _TYPED_KEY_OF = {name: key for key, names in _TYPED_KEYS.items() for name in nam
 _NOT_THE_FILES = ("x-tika:", "x-parsed-by", "content-length", "content-type", "resourcename")
 
 
-class _Relay:
+class _XhtmlTarget:
     """An lxml target that feeds a page handler, and keeps what the document's own head says."""
 
     def __init__(self, handler: PageContentHandler) -> None:
@@ -74,7 +74,7 @@ class _Ignore:
 def split_xhtml(data: bytes, handler: PageContentHandler, out: XhtmlWriter, metadata: Metadata) -> None:
     """Write the pages that the handler finds in a UTF-8 document. One that is not well-formed is read as HTML."""
     data = _SURROGATES.sub(_join_surrogates, _CONTROLS.sub(b" ", _DECLARATION.sub(b"", data)))
-    relay = _Relay(handler)
+    relay = _XhtmlTarget(handler)
     if not _HTML_ENTITY.search(data) and _is_well_formed(data):
         _read_xml(data, relay)
     else:

@@ -18,7 +18,7 @@ _POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Finished:
+class ProgramResult:
     """How a program ended. A negative `status` is a signal's number; `stderr` is the end of what it wrote there."""
 
     status: int
@@ -35,7 +35,7 @@ def run_program(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     check: bool = True,
-) -> Finished:
+) -> ProgramResult:
     """Run it to its end. `env` replaces the environment. With `check`, any status but 0 is a `ParseError`.
 
     Past `seconds` or `max_output` bytes, it is killed with the processes that it started. It stays in the caller's
@@ -60,7 +60,7 @@ def run_program(
     return finished
 
 
-def describe_failure(name: str, finished: Finished) -> str:
+def describe_failure(name: str, finished: ProgramResult) -> str:
     """How the program ended, and its last words."""
     status = finished.status
     how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
@@ -68,7 +68,7 @@ def describe_failure(name: str, finished: Finished) -> str:
     return f"{name} {how}: {said}" if said else f"{name} {how}"
 
 
-def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: float, max_output: int) -> Finished:
+def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: float, max_output: int) -> ProgramResult:
     assert process.stdout
     assert process.stderr
     stdout, stderr = bytearray(), bytearray()
@@ -91,7 +91,7 @@ def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: float, max
             if len(stdout) > max_output:
                 raise TooLargeError(f"{name} wrote over {max_output:,} bytes", limits=["max_characters"])
     status = process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
-    return Finished(status, bytes(stdout), stderr.decode(errors="replace"))
+    return ProgramResult(status, bytes(stdout), stderr.decode(errors="replace"))
 
 
 def _kill_tree(pid: int) -> None:

@@ -56,7 +56,7 @@ def read_eml(data: bytes, limits: Limits) -> Message:
     )
     message.body = read_content(root, message, limits)
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in root.defects):
-        message.fault = incomplete()
+        message.error = incomplete()
     return message
 
 
@@ -80,7 +80,7 @@ def read_content(part: Part, message: Message, limits: Limits) -> str:
     """The text that a reader sees of this part. Its files are added to the message."""
     kind = part.get_content_type()
     if kind == "multipart/encrypted":
-        message.fault = unreadable_without_key()
+        message.error = unreadable_without_key()
         return ""
     if part.is_multipart():
         texts = [read_content(child, message, limits) for child in part.parts]
@@ -98,7 +98,7 @@ def read_content(part: Part, message: Message, limits: Limits) -> str:
 
 def read_smime(data: bytes, message: Message, limits: Limits) -> str:
     if (content := signed_content(data)) is None:
-        message.fault = unreadable_without_key()
+        message.error = unreadable_without_key()
         return ""
     return read_content(parse_mime(content, limits), message, limits)
 

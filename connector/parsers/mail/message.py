@@ -30,7 +30,7 @@ class Attachment:
 
 @dataclass
 class Message:
-    """`shown` holds the labelled lines above the body. `fault` is raised once all the rest has been written."""
+    """`shown` holds the labelled lines above the body. `error` is raised once all the rest has been written."""
 
     subject: str = ""
     sender: str = ""
@@ -39,7 +39,7 @@ class Message:
     headers: list[tuple[str, str]] = field(default_factory=list)
     body: str = ""
     attachments: list[Attachment] = field(default_factory=list)
-    fault: ParseError | None = None
+    error: ParseError | None = None
 
     def write(self, out: XhtmlWriter, metadata: Metadata) -> None:
         self._describe(metadata)
@@ -49,8 +49,8 @@ class Message:
                 embed_object(attachment.name, attachment.data, out)
             else:
                 out.embed(attachment.name, BytesIO(attachment.data))
-        if self.fault:
-            raise self.fault
+        if self.error:
+            raise self.error
 
     def _describe(self, metadata: Metadata) -> None:
         metadata.add("title", self.subject)

@@ -73,7 +73,7 @@ def read_msg(source: Input) -> Message:
     if PROPERTIES not in storage and not any(name.startswith("__substg1.0_") for name in storage):
         raise ParseError("the file holds no Outlook item", "restore it, or save it again")
     message = _read_item(Item.root(storage), source.limits)
-    message.fault = message.fault if whole else incomplete()
+    message.error = message.error if whole else incomplete()
     return message
 
 
@@ -158,7 +158,7 @@ def _body(item: Item, message: Message) -> str:
     try:
         return rtf_text(compressed_rtf.decompress(packed))
     except Exception as error:  # compressed_rtf raises nothing narrower
-        message.fault = ParseError(f"the message's body is damaged: {error}", "restore it, or save it again")
+        message.error = ParseError(f"the message's body is damaged: {error}", "restore it, or save it again")
         return ""
 
 

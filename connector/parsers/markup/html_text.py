@@ -59,15 +59,15 @@ def html_text(html: str) -> str:
 
 def read_html(chunks: Iterable[str], target: Target, metadata: Metadata, frame_depth: int = 0) -> None:
     """Send the visible part of HTML in any state to a target, and its properties to `metadata`. No tree is built."""
-    _feed(chunks, _Browser(target, metadata, frame_depth), is_xml=False)
+    _feed(chunks, _HtmlTarget(target, metadata, frame_depth), is_xml=False)
 
 
 def read_xml_leniently(chunks: Iterable[str], target: Target, metadata: Metadata) -> None:
     """As `read_html`, for XML of any vocabulary and in any state."""
-    _feed(chunks, _XmlBrowser(target, metadata, 0), is_xml=True)
+    _feed(chunks, _XmlTarget(target, metadata, 0), is_xml=True)
 
 
-def _feed(chunks: Iterable[str], browser: "_Browser", *, is_xml: bool) -> None:
+def _feed(chunks: Iterable[str], browser: "_HtmlTarget", *, is_xml: bool) -> None:
     parser = etree.HTMLParser(target=cast(Any, browser), encoding="utf-8", huge_tree=True)
     parser.feed(b" ")  # lxml refuses a document without any bytes
     for chunk in chunks:
@@ -77,7 +77,7 @@ def _feed(chunks: Iterable[str], browser: "_Browser", *, is_xml: bool) -> None:
     parser.close()
 
 
-class _Browser:
+class _HtmlTarget:
     """Takes lxml's events, and passes on those of what is shown, with white space collapsed as browsers do."""
 
     def __init__(self, target: Target, metadata: Metadata, frame_depth: int) -> None:
@@ -143,7 +143,7 @@ class _Browser:
             read_html([document], self._target, Metadata(), self._frame_depth + 1)
 
 
-class _XmlBrowser(_Browser):
+class _XmlTarget(_HtmlTarget):
     """A browser would run the fields of a record together, and hide each `title`."""
 
     _KEPT = INLINE_TAGS | _BLOCKS | _APART | {"script", "style"}

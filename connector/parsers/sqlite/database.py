@@ -17,17 +17,17 @@ _REMEDY = "restore the database, or rebuild it with sqlite3's .recover"
 
 def write_tables(path: Path, out: XhtmlWriter, metadata: Metadata) -> None:
     """A damaged table gives the rows before the damage, and does not cost the other tables."""
-    faults = []
+    failures = []
     try:
         with _connect(path) as database:
             for table in _tables(database):
                 metadata.add("sqlite:table", table)
-                if fault := _write_table(database, table, out):
-                    faults.append(f"{table} ({fault})")
+                if failure := _write_table(database, table, out):
+                    failures.append(f"{table} ({failure})")
     except sqlite3.Error as error:
         raise ParseError(f"the database cannot be read: {error}", _REMEDY) from error
-    if faults:
-        raise ParseError(f"not every table can be read: {', '.join(faults)}", _REMEDY)
+    if failures:
+        raise ParseError(f"not every table can be read: {', '.join(failures)}", _REMEDY)
 
 
 @contextmanager

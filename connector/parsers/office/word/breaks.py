@@ -16,31 +16,39 @@ from connector.parsers.office.word.numbering import parse_number
 from connector.parsers.office.word.ruler import Ruler
 
 IGNORED_MARKER = 7.0
-"""A saved marker at which no page starts."""
+"""A saved marker at which no page starts. Word wrote it, so it is the strongest sign."""
 MISSING_MARKER = 6.0
-"""A page that starts where Word would have saved a marker, and did not."""
+"""A page that starts where Word would have saved a marker, and did not. That is nearly as rare."""
 SILENT_BREAK = 0.5
-"""A page that starts where Word saves no markers."""
+"""A page that starts where Word saves no markers. Most pages do start at one, so it must not be free."""
 WRONG_REFERENCE = 3.0
 """Each change in how far the cached page references are off. A stale table of contents is off by the same for long."""
 WRONG_TOTAL = 4.0
-"""A page count other than the saved one."""
+"""A page count other than the saved one. It settles a close call, but may be stale, so it weighs less than a marker."""
 TOLERANCE = 0.02
-"""The usual error of the estimate, as a share of the page's height."""
-OVERFLOW = 8.0
-UNDERFLOW = 3.0
-"""For each page's worth of text too much, and too little."""
+"""The usual error of the estimate, as a share of the page's height: about one line."""
 GUESS_TOLERANCE = 0.2
-"""The further error on a page whose height is all a guess."""
+"""The further error on a page whose height is all a guess, so that other signs can overrule the estimate there."""
+MISFIT = 0.7
+"""For the logarithm of a misfit, counted in tolerances. It grows slowly, as one unknown shape can cause any misfit."""
+EARLY_MARKER = 0.4
+"""The same where a marker ends a page early, which it often does for a reason that the estimate does not know."""
+OVERFLOW = 8.0
+"""For each page's worth of text too much. With the logarithm alone, one huge page would be cheaper than several."""
+UNDERFLOW = 3.0
+"""For each page's worth of room left. It keeps a stale page count from adding a page that is nearly empty."""
 UNPROMPTED = 0.2
-"""A break that neither the estimate, a marker nor a rendering proposes."""
+"""A break that neither the estimate, a marker nor a rendering proposes. It leaves a tie to the estimate."""
 AS_RENDERED = 3.0
 """Taken off for a page that a rendering also has, as far as its height is a guess. Elsewhere the estimate is better."""
 
 _BEAM = 11.0
+"""How much dearer than the cheapest a path may be and still be followed, since later signs may make up for that."""
 _PATHS_PER_LINE = 4
 _NEIGHBOURS = 3
+"""How many lines on each side of the estimated break are tried."""
 _STALE_SHARE = 0.2
+"""Word itself omits a marker now and then. With more than this share missing, another program has changed the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,9 +212,9 @@ class _Search:
         guessed = min(ruler.guessed(start, max(end, natural)) / room, 1.0)
         surprise = log1p((misfit / (self._tolerance + GUESS_TOLERANCE * guessed)) ** 2)
         if misfit > 0:
-            cost = 0.7 * surprise + OVERFLOW * misfit
-        else:  # a marker often ends a page early for a reason that the estimate does not know
-            cost = (0.4 if line and line.marker else 0.7) * surprise - UNDERFLOW * misfit
+            cost = MISFIT * surprise + OVERFLOW * misfit
+        else:
+            cost = (EARLY_MARKER if line and line.marker else MISFIT) * surprise - UNDERFLOW * misfit
         cost += self._ignored[bisect_left(markers, end)] - self._ignored[bisect_right(markers, start)]
         rendered = self._rendered.get(start) == end
         cost -= AS_RENDERED * guessed * rendered

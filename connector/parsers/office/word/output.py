@@ -12,7 +12,7 @@ from connector.content.sections import SECTION_CHARACTERS
 from connector.content.writer import XhtmlWriter
 from connector.parsers.office.word.fonts import OBJECT
 from connector.parsers.office.word.model import COLUMN_BREAK, PAGE_BREAK, PAGE_FIELDS, Block, Document, Paragraph, Row
-from connector.parsers.office.word.pages import Pagination, Sheet
+from connector.parsers.office.word.pages import PageFrame, Pagination
 
 _UNSHOWN = re.compile(f"[{OBJECT}\xad]")
 _BREAKS = re.compile(f"[{PAGE_BREAK}{COLUMN_BREAK}]")
@@ -71,32 +71,32 @@ class _Cutter:
 
 def write_pages(document: Document, pagination: Pagination, out: XhtmlWriter, footers: bool = False) -> None:
     """With `footers`, no element holds a page: each ends with a `footer` element, which carries its fields."""
-    cutter, sheets = _Cutter(pagination.places), pagination.sheets
-    pages: list[list[_Item]] = [[] for _ in sheets]
+    cutter, frames = _Cutter(pagination.places), pagination.frames
+    pages: list[list[_Item]] = [[] for _ in frames]
     for page, item in cutter.items(block for section in document.sections for block in section.blocks):
         pages[page].append(item)
     margins: dict[int, str] = {}
 
-    def margin(blocks: list[Block], sheet: Sheet) -> str:
+    def margin(blocks: list[Block], frame: PageFrame) -> str:
         if id(blocks) not in margins:
             margins[id(blocks)] = _plain(blocks)
-        values = dict(zip(PAGE_FIELDS.values(), (sheet.label, len(sheets), sheet.section_pages), strict=True))
+        values = dict(zip(PAGE_FIELDS.values(), (frame.label, len(frames), frame.section_pages), strict=True))
         return _PAGE_FIELD.sub(lambda found: str(values[found[0]]), margins[id(blocks)])
 
     current = ""
-    for index, (sheet, items) in enumerate(zip(sheets, pages, strict=True)):
+    for index, (frame, items) in enumerate(zip(frames, pages, strict=True)):
         titles = [one_line(item.text) for item in items if item.heading_level]
         heading, current = titles[0] if titles else current, titles[-1] if titles else current
-        header, footer = margin(sheet.header, sheet), margin(sheet.footer, sheet)
+        header, footer = margin(frame.header, frame), margin(frame.footer, frame)
         items += cutter.footnotes[index]
         if not footers:
-            with out.page(label=sheet.label, basis=sheet.basis, heading=heading, header=header, footer=footer):
+            with out.page(label=frame.label, basis=frame.basis, heading=heading, header=header, footer=footer):
                 _write(items, out)
             continue
         with out.element("header"):
             out.text(header)
         _write(items, out)
-        with out.element("footer", {"data-label": sheet.label, "data-basis": sheet.basis, "data-heading": heading}):
+        with out.element("footer", {"data-label": frame.label, "data-basis": frame.basis, "data-heading": heading}):
             out.text(footer)
 
 

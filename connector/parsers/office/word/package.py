@@ -63,10 +63,10 @@ class Package:
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, recover=True
         )
         root = etree.fromstring(data.lstrip() or b" ", parser)
-        faults = [entry.message for entry in parser.error_log if entry.level_name == "FATAL"]
-        if any("depth" in fault for fault in faults):
+        failures = [entry.message for entry in parser.error_log if entry.level_name == "FATAL"]
+        if any("depth" in failure for failure in failures):
             raise TooLargeError(f"its elements nest over {_MAX_DEPTH} deep", "flatten its tables, and save it again")
-        if faults and holds_text:
+        if failures and holds_text:
             self.damage = name
         return root
 

@@ -18,7 +18,7 @@ _FULLEST = 1.2
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PageFrame:
     """A page without its text. `section_pages` is how many pages its section has."""
 
     label: str
@@ -32,7 +32,7 @@ class Sheet:
 class Pagination:
     """`places` holds, for each paragraph, the offsets at which it reaches a page, with that page's index."""
 
-    sheets: list[Sheet]
+    frames: list[PageFrame]
     places: dict[Paragraph, list[tuple[int, int]]]
 
 
@@ -56,22 +56,24 @@ def _paginate(layout: Layout, starts: list[Start], rendered: Collection[int] = (
     document, lines = layout.document, layout.lines
     ends = [*(start.line for start in starts[1:]), len(lines)]
     lengths = Counter(lines[start.line].section for start in starts)
-    sheets: list[Sheet] = []
+    frames: list[PageFrame] = []
     places: dict[Paragraph, list[tuple[int, int]]] = {}
     for start, end, basis in zip(starts, ends, _bases(layout, starts, ends, rendered), strict=True):
         index = lines[start.line].section
         section = document.sections[index]
         if start.blank_before:
-            sheets.append(Sheet("", basis, [], [], 0))
+            frames.append(PageFrame("", basis, [], [], 0))
         for line in lines[start.line : end]:
             for paragraph, offset in line.starts:
                 reached = places.setdefault(paragraph, [])
-                if not reached or reached[-1][1] != len(sheets):
-                    reached.append((offset, len(sheets)))
+                if not reached or reached[-1][1] != len(frames):
+                    reached.append((offset, len(frames)))
         kind = document.margin_kind(section, start.first_of_section, start.number)
         label = format_number(start.number, section.number_format)
-        sheets.append(Sheet(label, basis, section.headers.get(kind, []), section.footers.get(kind, []), lengths[index]))
-    return Pagination(sheets, places)
+        frames.append(
+            PageFrame(label, basis, section.headers.get(kind, []), section.footers.get(kind, []), lengths[index])
+        )
+    return Pagination(frames, places)
 
 
 def _bases(layout: Layout, starts: list[Start], ends: list[int], rendered: Collection[int]) -> list[Basis]:

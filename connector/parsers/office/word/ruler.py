@@ -6,9 +6,9 @@ from statistics import median
 
 from connector.parsers.office.word.layout import Layout
 
-_FOOTNOTE_RULE = 13.0
-_LARGEST_BIAS = 0.3
-_FEWEST_SAMPLES = 3
+_FOOTNOTE_RULE = 13.0  # points: the separator above the notes is a line of its own
+_LARGEST_BIAS = 0.3  # a page that is further off hides a break or ends early, and says nothing about the fonts
+_FEWEST_SAMPLES = 3  # a median of fewer pages follows one odd page
 
 
 class Ruler:
