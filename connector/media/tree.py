@@ -50,6 +50,9 @@ class MediaTypes:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MediaTypes) and self.custom == other.custom
 
+    def __repr__(self) -> str:
+        return "<connector.media.tree.MediaTypes object>"  # stored recipes hold this text
+
     def __hash__(self) -> int:
         return hash(self.custom)
 

@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 from connector.parsers.base import Input, Parser
 from connector.strategies.base import Runner, Strategy
 from connector.strategies.decorator import ParserDecorator, listed, undecorated
-from connector.strategies.names import all_checked, unknown
+from connector.strategies.names import all_checked, load, unknown
 from connector.strategies.results.result import Result
 from connector.strategies.scope import CANDIDATES, Scope
 
 _P = TypeVar("_P", bound=Parser)
+_DEFAULT_COMPOSITE = "connector.strategies.routing.composite:installed"
+"""Found by name when first needed, as parsers are: it is itself made of the strategies that build on this module."""
 
 
 class Resolvable(Strategy):
@@ -24,9 +26,9 @@ class Resolvable(Strategy):
         """What this comes to for the scope's type, with nothing left to look up; `None` if nothing handles it."""
 
     def run(self, source: Input, runner: Runner) -> Result:
-        from connector.strategies.routing.composite import installed
-
-        return installed().run(source, runner, self)
+        """Outside a composite, the default one settles it."""
+        result: Result = load(_DEFAULT_COMPOSITE)().run(source, runner, self)
+        return result
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ class ParserDecorator(Parser):
     Everything else is passed on. A subclass overrides `parse` to change what the parser is given or what it writes.
     """
 
+    _id = "connector.strategies.decorator:ParserDecorator"
+
     def __init__(
         self, parser: Parser | str, media_types: Iterable[str] | None = None, *, without_types: Iterable[str] = ()
     ) -> None:

@@ -8,6 +8,7 @@ from typing import Any, cast
 from connector.errors import ConfigError
 from connector.parsers import registry
 from connector.parsers.base import Parser
+from connector.strategies.ids import reference
 
 
 def parser_classes() -> dict[str, type[Parser]]:
@@ -17,11 +18,6 @@ def parser_classes() -> dict[str, type[Parser]]:
 
 def is_built_in(parser: Parser) -> bool:
     return registry.built_in().get(parser.name) is type(parser)
-
-
-def reference(thing: Any) -> str:
-    """The `module:name` of a class or function."""
-    return f"{thing.__module__}:{thing.__qualname__}"
 
 
 def normal(name: str) -> str:
@@ -62,7 +58,7 @@ def parser_class(name: str, also: Iterable[str] = ()) -> type[Parser]:
         if "." in name:
             raise ConfigError(f"unknown parser {name!r}", f"a class is written {':'.join(name.rsplit('.', 1))}")
         raise unknown("parser", name, [*sorted(classes), *also])
-    cls = load(name)
+    cls = next((cls for cls in classes.values() if reference(cls) == name), None) or load(name)
     if not (inspect.isclass(cls) and issubclass(cls, Parser)):
         raise ConfigError(f"{name} is not a parser", "make it a subclass of connector.Parser")
     return cls

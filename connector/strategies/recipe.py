@@ -12,7 +12,8 @@ from connector.parsers.base import Parser
 from connector.strategies.base import Strategy
 from connector.strategies.combination import Amendment, Combination
 from connector.strategies.decorator import ParserDecorator, undecorated
-from connector.strategies.names import is_built_in, reference
+from connector.strategies.ids import declared_id, reference, short_id
+from connector.strategies.names import is_built_in
 
 _SECRET = re.compile("password|passphrase|secret|token|key|credential|auth", re.IGNORECASE)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
@@ -40,8 +41,7 @@ def shape(parser: Parser) -> str:
     if (children := _children(parser)) is None:
         # The parsers inside a strategy of the user's own cannot be listed, so all of its settings count.
         return f"{identity(parser)}[{options(parser)}]" if isinstance(parser, Strategy) else identity(parser)
-    ours = type(parser).__module__.startswith(f"{__package__}.")
-    name = type(parser).__name__.lower() if ours else reference(type(parser))
+    name = short_id(type(parser)).lower() if declared_id(type(parser)) else reference(type(parser))
     settings = [f"{key}={value}" for key, value in _changed(parser) if key not in _STRUCTURE]
     return f"{name}({', '.join([*map(shape, children), *settings])})"
 
@@ -64,13 +64,17 @@ def _children(parser: Parser) -> tuple[Parser, ...] | None:
 
 
 def _changed(thing: object) -> Iterator[tuple[str, str]]:
-    """The constructor's arguments that do not have their default, by name. They are kept in like-named attributes."""
+    """The constructor's arguments that do not have their default, by name.
+
+    They are kept in like-named attributes, unless `_in_recipe` holds another value to record.
+    """
     fields = {field.name: field for field in dataclasses.fields(thing)} if dataclasses.is_dataclass(thing) else {}
     for name, parameter in sorted(inspect.signature(type(thing)).parameters.items()):
         field, default = fields.get(name), parameter.default
         if field and field.default_factory is not dataclasses.MISSING:
             default = field.default_factory()
-        text = _text(getattr(thing, name, getattr(thing, f"_{name}", default)))
+        value = getattr(thing, name, getattr(thing, f"_{name}", default))
+        text = _text(getattr(thing, "_in_recipe", {}).get(name, value))
         if text != _text(default):
             secret = (field and not field.repr) or _SECRET.search(name) or re.search(r"://[^/]*@", text)
             yield name, f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:16]}" if secret else text

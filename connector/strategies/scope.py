@@ -9,7 +9,8 @@ from connector.media.known import ZIP
 from connector.media.tree import MediaTypes, is_packed_document
 from connector.parsers.base import Parser
 from connector.strategies.decorator import undecorated
-from connector.strategies.names import is_built_in, reference
+from connector.strategies.ids import reference, short_id
+from connector.strategies.names import is_built_in
 
 OCR = "ocr"
 CANDIDATES = ("type", "ancestors", "descendants")
@@ -24,7 +25,7 @@ def classic_order(parsers: Iterable[Parser]) -> list[Parser]:
     def rank(parser: Parser) -> tuple[int, str]:
         plain = undecorated(parser)
         group = 0 if not is_built_in(plain) else 2 if plain.name in _COMPANIONS else 1
-        return group, type(plain).__name__
+        return group, short_id(type(plain))
 
     return sorted(parsers, key=rank)
 

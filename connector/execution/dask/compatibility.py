@@ -13,7 +13,7 @@ from connector.errors import ConfigError
 from connector.parsers.base import Parser
 from connector.strategies.base import Strategy, parser_name
 from connector.strategies.decorator import undecorated
-from connector.strategies.names import reference
+from connector.strategies.ids import reference
 from connector.strategies.routing.composite import CompositeParser
 from connector.strategies.routing.rules import Rule
 from connector.strategies.scope import OCR

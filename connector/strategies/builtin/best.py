@@ -7,8 +7,8 @@ from dataclasses import KW_ONLY, dataclass, replace
 from connector.content import quality
 from connector.parsers.base import Input
 from connector.strategies.base import Runner
+from connector.strategies.builtin.criteria import broken, function_named
 from connector.strategies.combination import Combination
-from connector.strategies.results.judging import broken, judge_named
 from connector.strategies.results.merging import paginations_agree
 from connector.strategies.results.outcome import (
     is_blank,
@@ -36,6 +36,7 @@ class Best(Combination):
     """
 
     name = "best"
+    _id = "connector.strategies.best:Best"
 
     _: KW_ONLY
     scorer: str | Callable[[str], float] = "quality"
@@ -44,7 +45,7 @@ class Best(Combination):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "scorer", judge_named("scorer", self.scorer, SCORERS))
+        object.__setattr__(self, "scorer", function_named("scorer", self.scorer, SCORERS))
         object.__setattr__(self, "metadata_policy", policy_named(self.metadata_policy))
 
     def combine(self, source: Input, runner: Runner) -> Result:

@@ -20,6 +20,7 @@ class Classic(Combination):
     """
 
     name = "classic"
+    _id = "connector.strategies.classic:Classic"
 
     def arrange(self, parsers: list[Parser], scope: Scope) -> list[Parser]:
         ordered = self._order(parsers, scope)
@@ -50,6 +51,7 @@ class Fastest(Classic):
     """The capable parser with the lowest `cost`, even if it finds less: no OCR and no rendering."""
 
     name = "fastest"
+    _id = "connector.strategies.classic:Fastest"
 
     def _order(self, parsers: list[Parser], scope: Scope) -> list[Parser]:
         return sorted(map(_without_rendering, super()._order(parsers, scope)), key=lambda parser: parser.cost)

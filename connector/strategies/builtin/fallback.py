@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass, replace
 from connector.content import quality
 from connector.parsers.base import Input, Parser
 from connector.strategies.base import Runner
+from connector.strategies.builtin.criteria import broken, function_named
 from connector.strategies.combination import Combination
-from connector.strategies.results.judging import broken, judge_named
 from connector.strategies.results.outcome import (
     Junk,
     is_blank,
@@ -41,6 +41,7 @@ class Fallback(Combination):
     """
 
     name = "fallback"
+    _id = "connector.strategies.fallback:Fallback"
 
     _: KW_ONLY
     criterion: str | Callable[[str], bool] = "empty_or_junk"
@@ -48,7 +49,7 @@ class Fallback(Combination):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "criterion", judge_named("criterion", self.criterion, CRITERIA))
+        object.__setattr__(self, "criterion", function_named("criterion", self.criterion, CRITERIA))
         object.__setattr__(self, "metadata_policy", policy_named(self.metadata_policy))
 
     def cost_of(self, parsers: Sequence[Parser]) -> float:

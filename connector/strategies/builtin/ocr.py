@@ -19,6 +19,8 @@ _UNMAPPED = "\ufffd"
 class WithOcr(Amendment):
     """Has `helper` read the pages that `parser` flagged or, in the mode `always`, all of them."""
 
+    _id = "connector.strategies.ocr:WithOcr"
+
     mode: str = "auto"
 
     def run(self, source: Input, runner: Runner) -> Result:

@@ -24,6 +24,8 @@ STRATEGY_CLASSES: dict[str, type[Combination]] = {
 class Salvage(Amendment):
     """If `parser` fails and the lenient `helper` finds more text, that text is kept. The file is still partial."""
 
+    _id = "connector.strategies.presets:Salvage"
+
     def run(self, source: Input, runner: Runner) -> Result:
         first = runner.run(self.parser, source)
         if not first.failure or first.failure.status != "failed" or first.failure.transient:
@@ -41,6 +43,7 @@ class Default(Resolvable):
     """Classic, except for the types whose built-in parsers are made to work together."""
 
     name = "default"
+    _id = "connector.strategies.presets:Default"
 
     def resolve(self, scope: Scope) -> Parser | None:
         parsers = scope.candidates()
@@ -67,6 +70,7 @@ class TryEach(Resolvable):
     """Every parser of the type, then those of its ancestors. Broken XML is tried as HTML before it is taken raw."""
 
     name = "try-each"
+    _id = "connector.strategies.presets:TryEach"
 
     def resolve(self, scope: Scope) -> Parser | None:
         is_xml = bool(scope.levels) and scope.lineage[scope.reach] == XML

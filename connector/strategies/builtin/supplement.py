@@ -21,6 +21,7 @@ class Supplement(Combination):
     """
 
     name = "supplement"
+    _id = "connector.strategies.supplement:Supplement"
 
     _: KW_ONLY
     metadata_policy: str = "first_wins"

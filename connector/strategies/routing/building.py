@@ -16,6 +16,7 @@ from connector.strategies import names
 from connector.strategies.builtin.presets import NAMED, STRATEGY_CLASSES
 from connector.strategies.combination import Combination
 from connector.strategies.decorator import ParserDecorator
+from connector.strategies.ids import reference
 from connector.strategies.routing.composite import CompositeParser
 from connector.strategies.routing.rules import Rule, check_media_types
 from connector.strategies.settings import PRESETS, ParsingSettings
@@ -183,7 +184,7 @@ def _condition(data: Mapping[str, Any], key: str, place: str) -> list[str]:
         with _at(f"{place}[{at}]"):
             if key == "parser_exclude":
                 cls = names.parser_class(value)
-                values[at] = names.reference(cls) if ":" in value else cls.name or value
+                values[at] = reference(cls) if ":" in value else cls.name or value
             elif key != "path":
                 check_media_types([value])
     return values

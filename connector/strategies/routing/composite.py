@@ -18,6 +18,7 @@ from connector.strategies.builtin.ocr import WithOcr
 from connector.strategies.builtin.presets import NAMED
 from connector.strategies.combination import Combination, Resolvable, altered, resolve
 from connector.strategies.decorator import ParserDecorator, undecorated
+from connector.strategies.ids import ORIGINAL_PARSERS
 from connector.strategies.recipe import leaves
 from connector.strategies.results.result import Failure, Result, Step
 from connector.strategies.routing.rules import Rule
@@ -55,6 +56,7 @@ class CompositeParser(Resolvable):
     """
 
     name = "composite"
+    _id = "connector.strategies.composite:CompositeParser"
 
     def __init__(
         self,
@@ -73,7 +75,11 @@ class CompositeParser(Resolvable):
             raise ConfigError(str(error)) from error
         self.preset = names.normal(preset)
         self.types = types if isinstance(types, MediaTypes) else MediaTypes(types)
-        self.parsers = _pool(names.all_checked("default" if parsers is None else parsers))
+        entries = names.all_checked("default" if parsers is None else parsers)
+        given = [_with_types(names.as_parser(entry)) for entry in entries if entry != "default"]
+        others = _installed_beside(given) if "default" in entries else []
+        self.parsers = (*given, *others)
+        self._in_recipe = {"parsers": given + _as_in_format_1(others)}
         self.rules = tuple(rules)
         for rule in self.rules:
             if not isinstance(rule, Rule):
@@ -178,13 +184,16 @@ def installed() -> CompositeParser:
     return CompositeParser()
 
 
-def _pool(entries: Sequence[Parser | str]) -> tuple[Parser, ...]:
+def _installed_beside(given: Sequence[Parser]) -> list[Parser]:
     """A parser that is given takes the place of the installed one of its class."""
-    given = [_with_types(names.as_parser(entry)) for entry in entries if entry != "default"]
-    if "default" in entries:
-        taken = {type(parser) for parser in given}
-        given += _set_up(cls for cls in names.parser_classes().values() if cls not in taken)
-    return tuple(given)
+    taken = {type(parser) for parser in given}
+    return list(_set_up(cls for cls in names.parser_classes().values() if cls not in taken))
+
+
+def _as_in_format_1(parsers: Sequence[Parser]) -> list[Parser]:
+    """Neither a new built-in parser nor the order in which they are found may change a recipe."""
+    original = [parser for name in ORIGINAL_PARSERS for parser in parsers if parser.name == name]
+    return original + [one for one in parsers if one.name not in ORIGINAL_PARSERS and not names.is_built_in(one)]
 
 
 def _with_types(parser: Parser) -> Parser:

@@ -20,6 +20,8 @@ class Rule:
     for the path within the source. `parser_exclude` names parsers that the rule never runs.
     """
 
+    _id = "connector.strategies.rules:Rule"
+
     parser: Parser | str
     _: KW_ONLY
     mime: Sequence[str] = ()

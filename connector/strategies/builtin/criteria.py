@@ -8,15 +8,15 @@ from connector.strategies.names import load, unknown
 from connector.strategies.results.result import Failure
 
 
-def judge_named(what: str, judge: Any, built_in: Collection[str]) -> Any:
+def function_named(what: str, given: Any, built_in: Collection[str]) -> Any:
     """The name of a built-in one as it is, and the user's function for a `module:function`."""
-    if isinstance(judge, str) and ":" not in judge:
-        if judge not in built_in:
-            raise unknown(what, judge, built_in)
-        return judge
-    function = load(judge) if isinstance(judge, str) else judge
+    if isinstance(given, str) and ":" not in given:
+        if given not in built_in:
+            raise unknown(what, given, built_in)
+        return given
+    function = load(given) if isinstance(given, str) else given
     if not callable(function):
-        raise ConfigError(f"the {what} {judge!r} is not a function", "give a function that takes the text")
+        raise ConfigError(f"the {what} {given!r} is not a function", "give a function that takes the text")
     return function
 
 
