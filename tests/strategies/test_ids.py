@@ -89,11 +89,13 @@ def test_built_in_parsers_keep_their_ids_and_are_found_by_them(released):
         assert c.get_parser(reference).name == name
 
 
-def test_moving_and_renaming_classes_changes_no_recipe(released, monkeypatch):
+def test_moving_and_renaming_classes_changes_no_recipe(released, monkeypatch, request):
     ours = [c.Best, c.Classic, c.Fallback, c.Rule, c.CompositeParser, c.ParserDecorator, *registry.built_in().values()]
-    for number, cls in enumerate(ours):
+    names = [cls.__name__ for cls in ours]
+    request.addfinalizer(lambda: [setattr(cls, "__name__", name) for cls, name in zip(ours, names, strict=True)])
+    for cls in ours:
         monkeypatch.setattr(cls, "__module__", "connector.elsewhere")
-        monkeypatch.setattr(cls, "__qualname__", f"Renamed{number}")
+        cls.__name__ = "Renamed"
     assert {name: described(parser) for name, parser in cases().items()} == released["cases"]
 
 

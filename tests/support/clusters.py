@@ -15,7 +15,7 @@ from tests.support.workspace import ROOT
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 _HIDE = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"']
-_SEE_NOTHING = "from connector.execution.dask.messages import Mounted; Mounted.is_here = lambda self: False"
+_SEE_NOTHING = "from connector.execution.dask.messages import LocalFile; LocalFile.is_here = lambda self: False"
 
 
 @cache
@@ -46,12 +46,12 @@ class Node:
         assert line in self.log, self.log
         return self
 
-    def posts(self):
+    def sessions(self):
         return list(self.folder.glob("*/worker-*/pagedex-*"))
 
     def copies(self):
         """What the worker holds of files and members."""
-        return [path for post in self.posts() for path in post.glob("[0-9]*")]
+        return [path for session in self.sessions() for path in session.glob("[0-9]*")]
 
     def parsers(self):
         return psutil.Process(self.process.pid).children()

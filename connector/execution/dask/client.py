@@ -45,12 +45,12 @@ class _Call:
         return self._call
 
 
-def _sealed(function: Callable[..., bytes], *arguments: object) -> tuple[Callable[..., Any], io.BytesIO]:
+def _opaque(function: Callable[..., bytes], *arguments: object) -> tuple[Callable[..., Any], io.BytesIO]:
     """A call that shows no argument in Dask's logs and dashboard, and that a scheduler without Pagedex can pass on."""
     return pickle.load, io.BytesIO(pickle.dumps(_Call(function, arguments)))
 
 
-async def _greet(address: str) -> None:
+async def _test_connection(address: str) -> None:
     """A client waits for ever at a port that accepts it and stays silent, as the dashboard's does."""
     from distributed.comm.core import connect
     from distributed.security import Security
@@ -69,7 +69,7 @@ def _connect(address: str) -> Any:
         logging.getLogger("distributed").handlers = [logging.NullHandler()]
     try:
         with ThreadPoolExecutor(1) as thread:  # this one may have an event loop already
-            thread.submit(asyncio.run, _greet(address)).result()
+            thread.submit(asyncio.run, _test_connection(address)).result()
         with warnings.catch_warnings(action="ignore"):
             return Client(address, timeout=_SILENT_SECONDS, set_as_default=False, name="pagedex")
     except Exception as error:
@@ -81,7 +81,7 @@ def _connect(address: str) -> Any:
         raise ClusterError(f"the scheduler at {address} cannot be reached: {said}", remedy) from None
 
 
-class Link:
+class ClusterClient:
     """Once it is broken, it stays so. Waiting methods call `check` several times a second, which may raise."""
 
     def __init__(self, address: str) -> None:
@@ -116,7 +116,7 @@ class Link:
         """Queue a call for one of the worker's threads. Releasing the future that this returns cancels it."""
         self.check()
         try:
-            call = _sealed(function, *arguments)
+            call = _opaque(function, *arguments)
             return self._client.submit(*call, key=next(self._keys), workers=[worker], priority=int(urgent), pure=False)
         except Exception:
             self.check()
@@ -130,12 +130,21 @@ class Link:
         except (AttributeError, ImportError, TypeError) as error:  # another release of Pagedex wrote it
             raise WorkerGoneError from error
 
-    def interject(
-        self, worker: str, check: Callable[[], None], function: Callable[..., bytes], *arguments: object
-    ) -> Any:
+    def run(self, worker: str, check: Callable[[], None], function: Callable[..., bytes], *arguments: object) -> Any:
         """The reply to a short call, which does not wait for one of the worker's threads."""
-        call = _sealed(function, *arguments)
+        call = _opaque(function, *arguments)
         return pickle.loads(self._await(lambda: self._client.run(*call, workers=[worker]), check)[worker])
+
+    def notify(self, worker: str, function: Callable[..., bytes], *arguments: object) -> None:
+        """A short call whose outcome nobody waits for."""
+
+        async def call() -> None:
+            with suppress(Exception):
+                await self._client.run(*_opaque(function, *arguments), workers=[worker])
+
+        if not self._closed:
+            with suppress(RuntimeError):  # the loop has closed
+                asyncio.run_coroutine_threadsafe(call(), self._client.loop.asyncio_loop)
 
     def close(self) -> None:
         self._closed = True

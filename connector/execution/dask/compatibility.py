@@ -26,14 +26,14 @@ _PACKAGES = (
 _ABSENT = "missing"
 
 
-class Equipment(NamedTuple):
+class Environment(NamedTuple):
     """What a machine parses with. `remedies` has each parser's name, and how to get it if it cannot run there."""
 
     versions: dict[str, str]
     remedies: list[tuple[str, str | None]]
 
 
-class Verdict(NamedTuple):
+class Compatibility(NamedTuple):
     """A worker with `differences` gets no work, and one that `lacks` a program gets none that needs it.
 
     `unused` are the parsers that it could run, but which the coordinator never asks for. Both map names to remedies.
@@ -45,18 +45,18 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
-    """The task that finds a machine's equipment. Parsers are pickled one by one, to tell which cannot be loaded."""
+class EnvironmentProbe:
+    """The task that describes a machine. Parsers are pickled one by one, to tell which cannot be loaded."""
 
     parsers: tuple[tuple[str, str, bytes], ...] = field(repr=False)
 
     @classmethod
-    def of(cls, composite: CompositeParser) -> "Survey":
+    def of(cls, composite: CompositeParser) -> "EnvironmentProbe":
         found = {id(parser): parser for parser in _parsers_in([composite.parsers, composite.rules], composite)}
         used = (parser for parser in found.values() if composite.ocr != "never" or parser.name != OCR)
         return cls(tuple((parser_name(each), _label(each), _pickled(each)) for each in used))
 
-    def __call__(self, report: Callable[[Any], None]) -> Equipment:
+    def __call__(self, report: Callable[[Any], None]) -> Environment:
         versions = {"Python": "{}.{}".format(*sys.version_info)} | {name: _version(name) for name in _PACKAGES}
         remedies: list[tuple[str, str | None]] = []
         for name, label, pickled in self.parsers:
@@ -68,17 +68,17 @@ class Survey:
             else:
                 versions[label] = f"version {type(undecorated(parser)).version}"
                 remedies.append((name, parser.unavailable()))
-        return Equipment(versions, remedies)
+        return Environment(versions, remedies)
 
 
-def judge(ours: Equipment, theirs: Equipment) -> Verdict:
+def compare(ours: Environment, theirs: Environment) -> Compatibility:
     differences = [
         f"{name} is {found} there and {version} here"
         for name, version in ours.versions.items()
         if (found := theirs.versions.get(name, _ABSENT)) != version
     ]
     pairs = [(name, here, there) for (name, here), (_, there) in zip(ours.remedies, theirs.remedies, strict=True)]
-    return Verdict(
+    return Compatibility(
         differences,
         {name: there for name, here, there in pairs if there and not here},
         {name: here for name, here, there in pairs if here and not there},

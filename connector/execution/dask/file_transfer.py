@@ -8,28 +8,32 @@ from pathlib import Path
 from threading import BoundedSemaphore, Lock
 
 from connector.execution.base import CancelToken
-from connector.execution.dask.messages import CHUNK_BYTES, INLINE_BYTES, Answer, Mounted, Stored, Wanted
+from connector.execution.dask.messages import CHUNK_BYTES, INLINE_BYTES, InputFile, LocalFile, RemoteFile, TaskReply
 from connector.execution.dask.worker_registry import Worker
 
 log = logging.getLogger(__name__)
 
-_BLIND_SECONDS = 300
+_UNREADABLE_SECONDS = 300
 
 _in_transit = BoundedSemaphore(8)
 """How many chunks are on their way, and so in the memory of the coordinator and the scheduler."""
 
 
-class Cargo:
+class FileTransfer:
     """A file that tasks read. `fetch` gives its bytes on this machine, and is called only if a worker needs them."""
 
     def __init__(
-        self, number: int, source: str, origin: Mounted | Stored, fetch: Callable[[], AbstractContextManager[Path]]
+        self,
+        number: int,
+        source: str,
+        origin: LocalFile | RemoteFile,
+        fetch: Callable[[], AbstractContextManager[Path]],
     ) -> None:
         self.number = number
         self.origin = origin
         self._source = source
         self._fetch = fetch
-        self._size = origin.size if isinstance(origin, Mounted) else origin.entry.size
+        self._size = origin.size if isinstance(origin, LocalFile) else origin.entry.size
         self._lock = Lock()
         self._fetched = ExitStack()
         self._path: Path | None = None
@@ -40,19 +44,19 @@ class Cargo:
     def is_with(self, worker: Worker) -> bool:
         return worker in self._readers
 
-    def wanted_by(self, worker: Worker) -> Wanted:
+    def input_for(self, worker: Worker) -> InputFile:
         """A worker that could not read this source lately gets a small file along with its first task."""
         is_known = worker in self._readers
         self._readers.setdefault(worker, Lock())
         if worker in self._sent:
-            return Wanted(self.number, None)
-        if worker.blind.get(self._source, 0) < time.monotonic():
-            return Wanted(self.number, self.origin)
-        mounted = self.origin if isinstance(self.origin, Mounted) else None
+            return InputFile(self.number, None)
+        if worker.unreadable.get(self._source, 0) < time.monotonic():
+            return InputFile(self.number, self.origin)
+        local = self.origin if isinstance(self.origin, LocalFile) else None
         if is_known or self._size > INLINE_BYTES:
-            return Wanted(self.number, mounted)
+            return InputFile(self.number, local)
         with self._here().open("rb") as stream:
-            return Wanted(self.number, mounted, stream.read(self._size))
+            return InputFile(self.number, local, stream.read(self._size))
 
     def send(self, worker: Worker, token: CancelToken) -> None:
         """Once, however many tasks wait for it. No more than the listed size is sent, however the file grows."""
@@ -64,10 +68,10 @@ class Cargo:
                     with _in_transit:
                         left = self._size - offset
                         chunk = stream.read(min(left, CHUNK_BYTES))
-                        worker.ask(token, "receive", self.number, offset, chunk, left <= CHUNK_BYTES)
+                        worker.call(token, "receive", self.number, offset, chunk, left <= CHUNK_BYTES)
             self._sent.add(worker)
-        if worker.blind.get(self._source, 0) < time.monotonic():
-            worker.blind[self._source] = time.monotonic() + _BLIND_SECONDS
+        if worker.unreadable.get(self._source, 0) < time.monotonic():
+            worker.unreadable[self._source] = time.monotonic() + _UNREADABLE_SECONDS
             log.debug("the worker %s cannot read %s itself, and is sent the bytes", worker.address, self._source)
 
     def close(self) -> None:
@@ -81,20 +85,20 @@ class Cargo:
             return self._path
 
 
-def bring_back(
-    worker: Worker, order: int, answer: Answer, path_of: Callable[[int, str], Path], token: CancelToken
+def download_outputs(
+    worker: Worker, number: int, reply: TaskReply, path_of: Callable[[int, str], Path], token: CancelToken
 ) -> None:
     """Write a task's files on this machine, where they outlive the worker."""
 
     def pieces() -> Iterator[memoryview]:
-        yield memoryview(answer.head)
+        yield memoryview(reply.head)
         while True:
             with _in_transit:
-                piece = worker.ask(token, "send", order)
+                piece = worker.call(token, "send", number)
             yield memoryview(piece)
 
     stream, piece = pieces(), memoryview(b"")
-    for place, name, left in answer.outputs:
+    for place, name, left in reply.outputs:
         path = path_of(place, name)
         path.parent.mkdir(exist_ok=True)
         with path.open("wb") as out:

@@ -1,4 +1,4 @@
-"""What the coordinator and a worker's post say to each other."""
+"""The messages between the coordinator and its session on a worker."""
 
 import os
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from connector.errors import PagedexError
-from connector.execution.dask.serialization import Parcel
+from connector.execution.dask.serialization import Payload
 from connector.model import MB, Limits
 from connector.sources.base import Entry
 from connector.sources.settings import SourceSettings
@@ -23,7 +23,7 @@ class WorkerGoneError(Exception):
     """A worker has left, was restarted or, if there is a message, cannot go on. Its work is done elsewhere."""
 
 
-class Mounted(NamedTuple):
+class LocalFile(NamedTuple):
     """A file on the coordinator. A copy can have its size and date, but not also its inode and change time."""
 
     path: Path
@@ -31,7 +31,7 @@ class Mounted(NamedTuple):
     stamp: tuple[int, int, int]
 
     @classmethod
-    def at(cls, path: Path) -> "Mounted":
+    def at(cls, path: Path) -> "LocalFile":
         found = path.stat()
         return cls(path, found.st_size, (found.st_ino, found.st_mtime_ns, found.st_ctime_ns))
 
@@ -42,7 +42,7 @@ class Mounted(NamedTuple):
             return False
 
 
-class Stored(NamedTuple):
+class RemoteFile(NamedTuple):
     """A file in a remote store."""
 
     settings: SourceSettings
@@ -50,16 +50,16 @@ class Stored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class InputFile:
     """A file that a task reads: from the worker's copy under this number, else from `content`, else from `origin`."""
 
     number: int
-    origin: Mounted | Stored | None
+    origin: LocalFile | RemoteFile | None
     content: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
-class Order:
+class TaskRequest:
     """A packed task. Each of `places` is a file that it reads, or `None` for a folder that it may write to.
 
     `finished` numbers the copies and outputs that are no longer needed.
@@ -67,29 +67,29 @@ class Order:
 
     number: int
     task: bytes = field(repr=False)
-    places: tuple[Wanted | None, ...]
+    places: tuple[InputFile | None, ...]
     limits: Limits
     finished: tuple[int, ...]
 
 
-class Missing(NamedTuple):
-    """The answer of a worker that must first be sent the files of these numbers."""
+class MissingFiles(NamedTuple):
+    """The reply of a worker that must first be sent the files of these numbers."""
 
     numbers: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Answer:
-    """What came of a task. `parcels` holds its value or, with a `WorkerLostError`, its progress.
+class TaskReply:
+    """What came of a task. `payloads` holds its value or, with a `WorkerLostError`, its progress.
 
-    `outputs` lists the files that the parcels refer to, by place, name and size. Their bytes follow each other in one
+    `outputs` lists the files that the payloads refer to, by place, name and size. Their bytes follow each other in one
     stream, which begins with `head`.
     """
 
-    parcels: list[Parcel]
+    payloads: list[Payload]
     error: Exception | None
     outputs: list[tuple[int, str, int]]
     head: bytes = field(repr=False)
 
 
-Verb = Literal["run", "receive", "send", "forget"]
+Method = Literal["run", "receive", "send", "cancel", "forget"]

@@ -15,23 +15,23 @@ import cloudpickle
 from connector.errors import PagedexError
 from connector.parsers.base import Parser
 
-Address: TypeAlias = tuple[int, str]
+PathAddress: TypeAlias = tuple[int, str]
 
 
-class Parcel(NamedTuple):
+class Payload(NamedTuple):
     """`addresses` are the paths in the value, and `parsers` the names of the parsers in it."""
 
     data: bytes
-    addresses: frozenset[Address]
+    addresses: frozenset[PathAddress]
     parsers: frozenset[str]
 
 
-def pack(value: object, address_of: Callable[[Path], Address | None]) -> Parcel:
+def pack(value: object, address_of: Callable[[Path], PathAddress | None]) -> Payload:
     """A path without an address, such as one in a parser's options, stays as it is."""
     stream = io.BytesIO()
     packer = _Packer(stream, address_of)
     packer.dump(value)
-    return Parcel(stream.getvalue(), frozenset(packer.addresses), frozenset(packer.parsers))
+    return Payload(stream.getvalue(), frozenset(packer.addresses), frozenset(packer.parsers))
 
 
 def unpack(data: bytes, path_of: Callable[[int, str], Path]) -> Any:
@@ -39,10 +39,10 @@ def unpack(data: bytes, path_of: Callable[[int, str], Path]) -> Any:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, stream: io.BytesIO, address_of: Callable[[Path], Address | None]) -> None:
+    def __init__(self, stream: io.BytesIO, address_of: Callable[[Path], PathAddress | None]) -> None:
         super().__init__(stream)
         self._address_of = address_of
-        self.addresses: set[Address] = set()
+        self.addresses: set[PathAddress] = set()
         self.parsers: set[str] = set()
 
     def reducer_override(self, thing: object) -> Any:
@@ -55,7 +55,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _Unpacker(pickle.Unpickler):
-    """In a parcel, this class's own name stands for the function that turns an address into a path."""
+    """In a payload, this class's own name stands for the function that turns an address into a path."""
 
     def __init__(self, data: bytes, path_of: Callable[[int, str], Path]) -> None:
         super().__init__(io.BytesIO(data))
@@ -66,20 +66,20 @@ class _Unpacker(pickle.Unpickler):
 
 
 @dataclass(frozen=True)
-class Relocated:
+class PackedTask:
     """A packed task with its places on this machine. It is unpacked in the parser's process, not in Dask's."""
 
     task: bytes = field(repr=False)
     places: Sequence[Path]
 
-    def __call__(self, report: Callable[[Any], None]) -> Parcel:
+    def __call__(self, report: Callable[[Any], None]) -> Payload:
         try:
             task = unpack(self.task, lambda place, name: self.places[place] / name)
         except (ImportError, AttributeError) as error:
             raise PagedexError(f"a worker cannot load a parser: {error}", "install it on every worker") from None
         return pack(task(lambda progress: report(pack(progress, self._address_of))), self._address_of)
 
-    def _address_of(self, path: Path) -> Address | None:
+    def _address_of(self, path: Path) -> PathAddress | None:
         for number, place in enumerate(self.places):
             if path.is_relative_to(place):
                 return number, "/".join(path.relative_to(place).parts)

@@ -1,4 +1,4 @@
-"""The inside of a Dask worker: one post for each coordinator, with its own parser processes and temporary files."""
+"""The inside of a Dask worker: one session for each coordinator, with its own parser processes and temporary files."""
 
 import os
 import pickle
@@ -14,20 +14,20 @@ from uuid import uuid4
 
 from connector.errors import PagedexError
 from connector.execution.base import Cancelled, CancelToken, WorkerLostError
-from connector.execution.dask.compatibility import Survey
+from connector.execution.dask.compatibility import EnvironmentProbe
 from connector.execution.dask.messages import (
     CHUNK_BYTES,
     INLINE_BYTES,
-    Answer,
-    Missing,
-    Mounted,
-    Order,
-    Stored,
-    Verb,
-    Wanted,
+    InputFile,
+    LocalFile,
+    Method,
+    MissingFiles,
+    RemoteFile,
+    TaskReply,
+    TaskRequest,
     WorkerGoneError,
 )
-from connector.execution.dask.serialization import Parcel, Relocated
+from connector.execution.dask.serialization import PackedTask, Payload
 from connector.execution.local.pool import WorkerPool
 from connector.model import Limits
 from connector.sources.base import Source
@@ -35,65 +35,80 @@ from connector.sources.opening import open_source
 from connector.sources.settings import SourceSettings
 
 _TICK_SECONDS = 0.2
+_LEASE_SECONDS = 5
 
-_posts: dict[str, "_Post"] = {}
+_sessions: dict[str, "_Session"] = {}
 
 
-def open_post(survey: Survey) -> bytes:
-    """The name of a new post, and its equipment. The post lasts while the coordinator holds this task's future.
+def open_session(probe: EnvironmentProbe, threads: int) -> bytes:
+    """The name of a new session, and its environment. The session lasts while the coordinator holds this task's future.
 
     The scheduler drops the futures of a client that has gone, so even a killed coordinator leaves nothing behind.
     """
     from distributed import get_worker
 
-    post = _Post(get_worker())
-    return pickle.dumps((post.name, post.pool.call(survey, Limits(), CancelToken())))
-
-
-def serve(name: str, verb: Verb, *arguments: Any) -> bytes:
-    """A post's reply, or a `WorkerGoneError` in its place. Nothing is raised, as Dask would log it."""
+    worker = get_worker()
+    session = _Session(Path(worker.local_directory), threads)
     try:
-        return pickle.dumps(getattr(_posts[name], verb)(*arguments))
+        return pickle.dumps((session.name, session.pool.call(probe, Limits(), CancelToken())))
+    finally:
+        lease = worker.get_current_task()
+        Thread(target=_watch, args=[session, worker, lease], name="pagedex-session", daemon=True).start()
+
+
+def _watch(session: "_Session", worker: Any, lease: str) -> None:
+    """A worker keeps a task's result in `data` for as long as a client wants it."""
+    deadline = time.monotonic() + _LEASE_SECONDS
+    while lease not in worker.data and time.monotonic() < deadline:
+        time.sleep(_TICK_SECONDS / 10)
+    while lease in worker.data and worker.status.name not in {"closing", "closed", "failed"}:
+        time.sleep(_TICK_SECONDS)
+    session.close()
+
+
+def serve(name: str, method: Method, *arguments: Any) -> bytes:
+    """A session's reply, or a `WorkerGoneError` in its place. Nothing is raised, as Dask would log it."""
+    try:
+        return pickle.dumps(getattr(_sessions[name], method)(*arguments))
     except (Exception, Cancelled) as error:
-        if name in _posts and isinstance(error, Exception):
+        if name in _sessions and isinstance(error, Exception):
             return pickle.dumps(WorkerGoneError(getattr(error, "strerror", None) or type(error).__name__))
         return pickle.dumps(WorkerGoneError())
 
 
-class _Post:
-    def __init__(self, worker: Any) -> None:
+class _Session:
+    def __init__(self, scratch: Path, threads: int) -> None:
         self.name = uuid4().hex
-        self._worker = worker
-        self._folder = Path(tempfile.mkdtemp(prefix="pagedex-", dir=worker.local_directory))
-        self.pool = WorkerPool(self._folder, worker.state.nthreads)
+        self._folder = Path(tempfile.mkdtemp(prefix="pagedex-", dir=scratch))
+        self.pool = WorkerPool(self._folder, threads)
         self._lock = Lock()
-        self._running: dict[str, CancelToken] = {}
+        self._tokens: dict[int, CancelToken] = {}
         self._sources: list[Source] = []
         self._fetching: dict[int, Lock] = {}
         self._outputs: dict[int, Iterator[bytes]] = {}
-        _posts[self.name] = self
-        Thread(target=self._watch, args=[worker.get_current_task()], name="pagedex-post", daemon=True).start()
+        _sessions[self.name] = self
 
-    def run(self, order: Order) -> Answer | Missing:
-        self.forget(order.finished)
-        folder = self._path(order.number)
-        found = [self._find(each) if each else folder / str(at) for at, each in enumerate(order.places)]
-        if missing := tuple(each.number for each, path in zip(order.places, found, strict=True) if each and not path):
-            return Missing(missing)
+    def run(self, request: TaskRequest) -> TaskReply | MissingFiles:
+        self.forget(request.finished)
+        token = self._tokens.setdefault(request.number, CancelToken())
+        folder = self._path(request.number)
+        found = [self._find(each) if each else folder / str(at) for at, each in enumerate(request.places)]
+        if missing := tuple(each.number for each, path in zip(request.places, found, strict=True) if each and not path):
+            return MissingFiles(missing)
         places = [path for path in found if path]
-        if None in order.places:
+        if None in request.places:
             folder.mkdir()
-        parcels, error = self._call(Relocated(order.task, places), order.limits)
-        addresses = sorted({address for parcel in parcels for address in parcel.addresses})
-        written = {(at, name): places[at] / name for at, name in addresses if name and not order.places[at]}
+        payloads, error = self._call(PackedTask(request.task, places), request.limits, token)
+        addresses = sorted({address for payload in payloads for address in payload.addresses})
+        written = {(at, name): places[at] / name for at, name in addresses if name and not request.places[at]}
         outputs = [(*address, path.stat().st_size) for address, path in written.items()]
         stream = _chunks(written.values())
         if sum(size for *_, size in outputs) > INLINE_BYTES:
-            self._outputs[order.number] = stream
-            return Answer(parcels, error, outputs, b"")
-        answer = Answer(parcels, error, outputs, b"".join(stream))
-        self.forget([order.number])
-        return answer
+            self._outputs[request.number] = stream
+            return TaskReply(payloads, error, outputs, b"")
+        reply = TaskReply(payloads, error, outputs, b"".join(stream))
+        self.forget([request.number])
+        return reply
 
     def receive(self, number: int, offset: int, chunk: bytes, last: bool) -> None:
         """A piece of a file. Tasks see the file once it is whole."""
@@ -104,11 +119,17 @@ class _Post:
             partial.rename(self._path(number))
 
     def send(self, number: int) -> bytes:
-        """The next piece of the files that an order wrote."""
+        """The next piece of the files that a task wrote."""
         return next(self._outputs[number])
+
+    def cancel(self, number: int) -> None:
+        """Dask lets a task that has begun run on, although its future is released."""
+        self._tokens.setdefault(number, CancelToken()).cancelled.set()
 
     def forget(self, numbers: Sequence[int]) -> None:
         for number in numbers:
+            if token := self._tokens.pop(number, None):
+                token.cancelled.set()
             self._outputs.pop(number, None)
             self._fetching.pop(number, None)
             if (path := self._path(number)).is_dir():
@@ -120,35 +141,31 @@ class _Post:
     def _path(self, number: int) -> Path:
         return self._folder / str(number)
 
-    def _call(self, task: Relocated, limits: Limits) -> tuple[list[Parcel], Exception | None]:
-        key = self._worker.get_current_task()
-        token = self._running[key] = CancelToken()
+    def _call(self, task: PackedTask, limits: Limits, token: CancelToken) -> tuple[list[Payload], Exception | None]:
         try:
             return [self.pool.call(task, limits, token)], None
         except WorkerLostError as lost:
             return lost.progress, WorkerLostError(lost.message, lost.remedy, [], lost.limits)
         except Exception as error:
             return [], error
-        finally:
-            del self._running[key]
 
-    def _find(self, wanted: Wanted) -> Path | None:
-        copy, origin = self._path(wanted.number), wanted.origin
-        if isinstance(origin, Mounted) and origin.is_here():
+    def _find(self, given: InputFile) -> Path | None:
+        copy, origin = self._path(given.number), given.origin
+        if isinstance(origin, LocalFile) and origin.is_here():
             return origin.path
-        with self._fetching.setdefault(wanted.number, Lock()):
+        with self._fetching.setdefault(given.number, Lock()):
             if copy.exists():
                 return copy
-            if wanted.content is not None:
-                copy.write_bytes(wanted.content)
-            elif isinstance(origin, Stored):
+            if given.content is not None:
+                copy.write_bytes(given.content)
+            elif isinstance(origin, RemoteFile):
                 with suppress(PagedexError):
                     self._download(origin, copy)
             return copy if copy.exists() else None
 
-    def _download(self, stored: Stored, to: Path) -> None:
+    def _download(self, remote: RemoteFile, to: Path) -> None:
         """The same address may lead to another store from here, so the file must be the one that was listed."""
-        source, entry = self._source(stored.settings), stored.entry
+        source, entry = self._source(remote.settings), remote.entry
         with source.fetch(entry, self._folder) as fetched:
             if source.stat(entry.path).fingerprint == entry.fingerprint:
                 os.rename(fetched, to)
@@ -159,18 +176,8 @@ class _Post:
                 self._sources.append(source := open_source(settings))
             return source
 
-    def _is_wanted(self, key: str) -> bool:
-        task = self._worker.state.tasks.get(key)
-        return task is not None and task.state not in {"cancelled", "released", "forgotten", "error"}
-
-    def _watch(self, lease: str) -> None:
-        """Dask lets a cancelled task run on, and only notes that it is no longer wanted."""
-        while self._is_wanted(lease) and self._worker.status.name not in {"closing", "closed", "failed"}:
-            for key, token in self._running.copy().items():
-                if not self._is_wanted(key):
-                    token.cancelled.set()
-            time.sleep(_TICK_SECONDS)
-        del _posts[self.name]
+    def close(self) -> None:
+        del _sessions[self.name]
         with ExitStack() as closing:
             closing.callback(shutil.rmtree, self._folder, ignore_errors=True)
             for source in self._sources:

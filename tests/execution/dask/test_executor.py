@@ -14,7 +14,7 @@ from connector import Pagedex
 from connector.config import load
 from connector.execution.base import Cancelled, CancelToken
 from connector.execution.dask.executor import ClusterExecutor
-from connector.execution.dask.messages import CHUNK_BYTES, Mounted
+from connector.execution.dask.messages import CHUNK_BYTES, LocalFile
 from connector.model import Limits
 from connector.originals.drawing import Draw
 from connector.parsers.base import Input
@@ -82,7 +82,7 @@ def test_the_export_equals_a_local_runs_and_workers_keep_nothing(shared, which, 
     assert on_cluster(workspace, shared) == workspace.fresh_export()
     assert workspace.find("lighthouse") == [("/scan.pdf", 2)]
     assert workspace.find("levels") == [("/box.zip!/inner.zip!/deep.txt", 1)]
-    until(lambda: not any(worker.posts() or worker.parsers() for worker in shared.workers))
+    until(lambda: not any(worker.sessions() or worker.parsers() for worker in shared.workers))
 
 
 def test_two_shards_fill_one_server_index_between_them(shared, unseen, server_settings):
@@ -113,7 +113,7 @@ def test_a_worker_reads_a_shared_file_in_place(executor, tmp_path):
 def test_a_file_of_the_same_path_size_and_date_is_not_taken_for_the_same(tmp_path):
     path, other = tmp_path / "a", tmp_path / "b"
     path.write_text("one")
-    mounted = Mounted.at(path)
+    mounted = LocalFile.at(path)
     assert mounted.is_here()
     other.write_text("two")
     os.utime(other, ns=(0, path.stat().st_mtime_ns))
@@ -170,10 +170,10 @@ def test_the_daemon_draws_and_serves_a_member(shared, unseen):
         assert len(daemon.get(f"{file}/pages/2/marks", params={"q": "leaf"}).json()["boxes"]) == 1
         assert daemon.get(f"{file}/original/a.pdf").content == pdf
         daemon.stop()
-    until(lambda: not any(worker.posts() for worker in shared.workers))
+    until(lambda: not any(worker.sessions() for worker in shared.workers))
 
 
-def test_cancelling_a_ticket_ends_the_parser_on_the_worker(executor, tmp_path):
+def test_cancelling_a_token_ends_the_parser_on_the_worker(executor, tmp_path):
     note, token = tmp_path / "pid", CancelToken()
     with ThreadPoolExecutor(1) as threads:
         call = threads.submit(executor.call, Linger(str(note)), Limits(), token)

@@ -5,7 +5,7 @@ import pytest
 
 from connector.execution.base import CancelToken
 from connector.execution.dask import worker_registry
-from connector.execution.dask.compatibility import Equipment, judge
+from connector.execution.dask.compatibility import Environment, compare
 from connector.execution.dask.executor import ClusterExecutor
 from connector.execution.dask.messages import ClusterError
 from connector.model import Limits
@@ -70,7 +70,7 @@ def test_a_run_uses_the_threads_of_a_cluster_that_has_grown(cluster, workspace, 
         second = cluster.add_worker(threads=2)
         until(lambda: len(list(gate.glob(f"{second.process.pid}-*"))) == 2)
         run.kill()
-        until(lambda: not any(worker.posts() or worker.parsers() for worker in (first, second)))
+        until(lambda: not any(worker.sessions() or worker.parsers() for worker in (first, second)))
 
 
 def test_a_scheduler_that_dies_ends_the_run_and_fails_no_file(cluster, workspace, tmp_path):
@@ -155,8 +155,8 @@ def test_a_worker_without_tesseract_is_reported_and_gets_no_scan(cluster, worksp
 
 
 def test_a_program_that_only_the_workers_have_is_reported_as_unused():
-    verdict = judge(Equipment({}, [("ocr", "install Tesseract")]), Equipment({}, [("ocr", None)]))
-    assert verdict == ([], {}, {"ocr": "install Tesseract"})
+    compatibility = compare(Environment({}, [("ocr", "install Tesseract")]), Environment({}, [("ocr", None)]))
+    assert compatibility == ([], {}, {"ocr": "install Tesseract"})
 
 
 def test_a_cluster_without_workers_says_how_to_start_one(cluster, tmp_path, monkeypatch):
