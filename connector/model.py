@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
 
 Document: TypeAlias = dict[str, Any]
-"""A page document, as `pagedex export` prints it."""
+"""A page document as JSON, which `pagedex export` prints. Inside Pagedex it is a `documents.PageDocument`."""
 
 Kind: TypeAlias = Literal["page", "slide", "sheet", "section", "none"]
 Basis: TypeAlias = Literal["native", "saved", "rendered", "estimated", "synthetic"]

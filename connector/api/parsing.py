@@ -12,22 +12,21 @@ from connector.api.assembly import Config
 from connector.config import Settings
 from connector.errors import ConfigError, SourceError
 from connector.execution.base import CancelToken, WorkerLostError
-from connector.ingest.extract.documents import Placement
-from connector.ingest.extract.extractor import Extracted, Extractor, Job
+from connector.ingest.extract.extractor import Extracted, Extractor
+from connector.ingest.placement import placement_of
 from connector.model import Document, Page, display_path
 from connector.parsers.base import Parser
 from connector.sources.opening import default_name, normalize_url, open_source, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
 from connector.strategies.base import error_for
 from connector.strategies.names import checked
-from connector.strategies.routing.composite import Choice, CompositeParser
+from connector.strategies.routing.composite import CompositeParser
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """A file or one of its members: what was chosen for it, what came of that, and its finished documents."""
+    """A file or one of its members: what its bytes say, and its finished documents."""
 
-    choice: Choice
     found: Extracted
     documents: list[Document]
 
@@ -50,7 +49,7 @@ class FileParser:
         strategy, extractor = self._strategy or settings.strategy, self.extractor
         with closing(open_source(settings)) as source:
             entry = source.stat(path)
-            placement = Placement.of(source, entry)
+            placement = placement_of(source, entry)
             with extractor.executor.stage(source, entry, extractor.scratch) as file:
                 try:
                     info = extractor.examine(file, location, self.token)
@@ -58,10 +57,9 @@ class FileParser:
                     raise SourceError(f"{placement.real}: {error.strerror}", "check its permissions") from error
                 except WorkerLostError as lost:
                     raise SourceError(f"{placement.real}: {lost.message}", lost.remedy) from lost
-                job = Job(file, location, strategy, self.token, keep_xhtml=self._keep_xhtml)
-                for found in extractor.extract(job, info):
-                    choice = extractor.choose(found.info.media_type, location + found.member, strategy)
-                    yield Parsed(choice, found, placement.place(found.documents, found.member))
+                job = extractor.job(location, info, strategy)
+                for found in extractor.extract(job, file, self.token, keep_xhtml=self._keep_xhtml):
+                    yield Parsed(found, [document.as_json() for document in found.placed(placement)])
 
     def _locate(self, given: str) -> tuple[SourceSettings, bytes, str]:
         """The source, the path in it, and what rules match: outside any source, the path from the current folder."""

@@ -15,7 +15,7 @@ from connector.execution.base import CancelToken
 from connector.index.base import Index, PageSpan
 from connector.ingest.indexer import Indexer
 from connector.ingest.state.source_list import SourceList, Target
-from connector.ingest.sync.rehearsal import preview
+from connector.ingest.sync.dry_run import dry_run
 from connector.ingest.sync.report import Options, Report
 from connector.sources.opening import open_source, without_secrets
 from connector.sources.settings import SourceSettings
@@ -43,7 +43,7 @@ def run_request(settings: Settings, index: Index, request: IndexRequest, report:
             TemporaryDirectory(prefix="pagedex-") as scratch,
             closing(assembly.extractor_of(settings, composite, Path(scratch))) as extractor,
         ):
-            preview(destination.ledger, index, extractor, assembly.shard_of(settings), targets, request.options, report)
+            dry_run(destination.ledger, index, extractor, assembly.shard_of(settings), targets, request.options, report)
         return report
     with destination.lock("index"):
         source_list = assembly.source_list_of(settings)
@@ -75,9 +75,9 @@ def _taken(index: Index, name: str, url: str) -> bool:
     pages = index.read(PageSpan(file.file_id, range(file.lowest, file.lowest + 1))) if file else []
     if not pages:
         return False
-    real, virtual = pages[0]["path"]["real"], pages[0]["path"]["virtual"]
+    real, path = pages[0].placement.real, pages[0].placement.path
     with closing(open_source(SourceSettings(name=name, url=url))) as source:
-        return bool(real != source.real_path(virtual.removeprefix("/").encode()))
+        return real != source.real_path(path)
 
 
 def carry_out(
@@ -90,11 +90,11 @@ def carry_out(
 ) -> Report:
     """A source is remembered before its first page is written, and forgotten again if it could not even be listed."""
     new = [target.source.name for target in targets if source_list.is_new(target.source.name)]
-    indexer.site.index.stamp()  # a server that cannot be used leaves nothing remembered
+    indexer.index.stamp()  # a server that cannot be used leaves nothing remembered
     source_list.save(target.source.name for target in targets)
     indexer.sync(targets, options, token, report)
     for problem in report.problems:
-        if problem.status == "unlisted" and problem.source in new and not indexer.site.ledger.count(problem.source):
+        if problem.status == "unlisted" and problem.source in new and not indexer.ledger.count(problem.source):
             source_list.forget(problem.source)
     return report
 
@@ -103,7 +103,7 @@ def source_to_remove(given: str, source_list: SourceList, indexer: Indexer) -> s
     """The name of a remembered source, or of one that only the index knows."""
     if source := source_list.find(given):
         return source.name
-    index = indexer.site.index
+    index = indexer.index
     if index.stamp() and given in index.sources():
         return given
     known = ", ".join(source.name for source in source_list.sources())

@@ -90,7 +90,7 @@ def _print_text(parsed: Parsed) -> None:
 def _print_xhtml(parsed: Parsed) -> None:
     """Pages that were merged from several parsers are written afresh."""
     result = parsed.found.result
-    if parsed.found.member or not result:
+    if parsed.found.job.member or not result:
         return
     serializer = XhtmlSerializer()
     if result.xhtml is None:
@@ -103,9 +103,9 @@ def _print_xhtml(parsed: Parsed) -> None:
 
 def _print_explanation(parser: FileParser, parsed: Parsed) -> None:
     first, result = parsed.documents[0], parsed.found.result
-    media_type, *ancestors = parser.extractor.composite.types.lineage(parsed.found.info.media_type)
+    media_type, *ancestors = parser.extractor.composite.types.lineage(parsed.found.job.info.media_type)
     lines = [first["path"]["real"], f"  type       {media_type}", f"  ancestors  {' > '.join(ancestors) or 'none'}"]
-    lines.append(f"  rule       {parsed.choice.reason}")
+    lines.append(f"  rule       {parsed.found.job.choice.reason}")
     if result and result.step:
         lines += ["  attempts", *_step_lines(result.step, depth=2)]
     lines.append(f"  winner     {', '.join(first['parse'].get('parsers', ())) or 'none'}")

@@ -126,7 +126,7 @@ class Engine:
             return
         if running["listing"] < _LISTINGS_AT_ONCE and (due := self.schedule.take_listing(now, requested)):
             self._start(Work("listing", frozenset({due[0]}), since=due[1]), partial(self._list, due[0]))
-        if running["changes"] < self.indexer.site.extractor.executor.size + _SPARE_CHANGE_PASSES:
+        if running["changes"] < self.indexer.extractor.executor.size + _SPARE_CHANGE_PASSES:
             changes, since = self.schedule.take_changes(now)
             if changes:
                 work = Work("changes", frozenset(changes), CancelToken(urgent=True), since=since)
@@ -134,17 +134,17 @@ class Engine:
 
     def index(self, request: IndexRequest, token: CancelToken, report: Report) -> None:
         """Carry out the `index` command. Its sources are followed from the start, so that changes get through."""
-        source_list, site = assembly.source_list_of(self.settings), self.indexer.site
+        source_list, indexer = assembly.source_list_of(self.settings), self.indexer
         places = {source.name: source.url for source in source_list.sources() if os.path.lexists(source.name)}
         request = replace(request, sources=[places.get(given, given) for given in request.sources])  # names, not paths
         targets = [
             replace(target, source=self.with_secrets(target.source))
-            for target in targets_of(request, source_list, site.extractor.composite, site.index)
+            for target in targets_of(request, source_list, indexer.extractor.composite, indexer.index)
         ]
         sources = [target.source for target in targets]
         names = frozenset(source.name for source in sources)
         with self._requested(Work("alone" if request.options.rebuild else "request", names, token, report)):
-            site.index.stamp()  # nothing is followed that a server which is down keeps from being remembered
+            indexer.index.stamp()  # nothing is followed that a server which is down keeps from being remembered
             self.follow(source_list, sources)
             self._account(carry_out(self.indexer, source_list, targets, request.options, report, token))
 
@@ -244,7 +244,7 @@ class Engine:
             log.info("the index answers again")
         self.trouble, self._next_probe = None, time.monotonic() + _PROBE_SECONDS
         until = time.time()
-        for source, path in self.indexer.site.ledger.retries(self._retried_until, until):
+        for source, path in self.indexer.ledger.retries(self._retried_until, until):
             self.schedule.changed(source, [path], time.monotonic())
         self._retried_until = until
 

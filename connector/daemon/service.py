@@ -16,12 +16,12 @@ from connector.config import Settings
 from connector.daemon.engine import Engine
 from connector.daemon.logs import log_error
 from connector.daemon.metrics import Counters
+from connector.documents import timestamp
 from connector.errors import ConfigError, LockedError, StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index
 from connector.ingest import status
 from connector.ingest.extract.extractor import Extractor
-from connector.ingest.extract.meta import timestamp
 from connector.ingest.indexer import Indexer
 from connector.ingest.state.source_list import SourceList
 from connector.ingest.sync.report import Options, Problem, Report
@@ -103,7 +103,7 @@ class Daemon:
 
     @property
     def extractor(self) -> Extractor:
-        return self.engine.indexer.site.extractor
+        return self.engine.indexer.extractor
 
     @property
     def language(self) -> str:

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from connector.documents import FileInfo
 from connector.execution.base import Task
 from connector.media.tree import MediaTypes, is_container
 from connector.model import Limits
@@ -16,14 +17,6 @@ from connector.strategies.results.result import Result
 
 _CHUNK_BYTES = 1 << 20
 _SEVERAL_SECONDS = 0.25
-
-
-class FileInfo(NamedTuple):
-    """What a file is. One past the size limit is not read, and so has no checksum."""
-
-    size: int
-    media_type: str
-    checksum: str | None
 
 
 def size_limit(media_type: str, limits: Limits) -> tuple[str, int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from connector.documents import PageDocument, Placement
 from connector.index.results import Hit, Results, Search
 from connector.model import Document
 
@@ -31,8 +32,8 @@ class StoredFile(NamedTuple):
     """
 
     file_id: str
-    parent_id: str | None
-    virtual_path: str
+    path: bytes
+    member: str
     checksum: str | None
     pages: int
     lowest: int
@@ -59,19 +60,29 @@ class Index(ABC):
         """Make it ready for writing: create it if it is missing."""
 
     @abstractmethod
-    def write(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
+    def write(self, files: Sequence[Sequence[PageDocument]]) -> dict[str, str]:
         """Store the documents durably, over any with the same ids. Each item is all the pages of one file, in order.
 
         Returns the cause, by `file.id`, for each file of which the index refused a page for good.
         """
+
+    def place(self, files: Sequence[tuple[Placement, range]]) -> set[str]:
+        """Give the pages of these numbers a new placement, durably. Their file's id, and so its name, stays the same.
+
+        Returns the ids of the files that must be written anew, as a page was missing or was refused.
+        """
+        stored = {new.file_id: self.read(PageSpan(new.file_id, numbers)) for new, numbers in files}
+        missing = {new.file_id for new, numbers in files if len(stored[new.file_id]) != len(numbers)}
+        placed = [[page._replace(placement=new) for page in stored[new.file_id]] for new, _ in files]
+        return missing | self.write(placed).keys()
 
     @abstractmethod
     def delete(self, spans: Sequence[PageSpan]) -> None:
         """Delete pages by id, durably."""
 
     @abstractmethod
-    def read(self, span: PageSpan) -> list[Document]:
-        """The stored documents in order, exactly as written, whether or not a search can see them yet."""
+    def read(self, span: PageSpan) -> list[PageDocument]:
+        """The stored documents in order, whether or not a search can see them yet."""
 
     @abstractmethod
     def refresh(self) -> None:
@@ -87,7 +98,7 @@ class Index(ABC):
 
     @abstractmethod
     def export(self, source: str | None = None) -> Iterator[Document]:
-        """Every document, exactly as written, by `file.id` and page, in bounded memory."""
+        """Every document as JSON, by `file.id` and page, in bounded memory."""
 
     @abstractmethod
     def search(self, request: Search) -> Results:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from connector.index.base import Index
+from connector.index.base import Index, StoredFile
 from connector.ingest.extract.recipes import Recipes
 from connector.ingest.state.destination import Destination, Shard
 from connector.ingest.state.ledger import OWN, Ledger
@@ -74,8 +74,8 @@ def failures(destination: Destination, source_list: SourceList) -> Iterator[Prob
         for source in source_list.sources() if ledger else ():
             for row in ledger.troubled(source.name) if ledger else ():
                 path = _virtual(row)
-                if row.fault:
-                    error, _, remedy = row.fault.partition("\n")
+                if row.transient_error:
+                    error, _, remedy = row.transient_error.partition("\n")
                     yield Problem(source.name, path, "failed", error, remedy or None)
                 else:
                     yield Problem(source.name, path, row.status, row.error or "", row.remedy)
@@ -99,12 +99,12 @@ def differences(
             for kind, explanation, row, file in compare(
                 rows, stored_files(index, source.name, shard) if exists else ()
             ):
-                path = _virtual(row) if row else file.virtual_path if file else ""
+                path = _virtual(row or file)
                 heals = kind == "unfinished" or not (exists and ledger and ledger.note(source.name, "adopted"))
                 yield Problem(
                     source.name, path, kind, explanation, "run: pagedex index" + ("" if heals else " --rebuild")
                 )
 
 
-def _virtual(row: Row) -> str:
-    return f"/{display_path(row.path)}{row.member}"
+def _virtual(file: Row | StoredFile | None) -> str:
+    return f"/{display_path(file.path)}{file.member}" if file else ""

@@ -12,14 +12,13 @@ from typing import BinaryIO
 
 from cachetools import LRUCache, cached
 
+from connector.documents import MEMBER, split_path
 from connector.errors import SourceError, TooLargeError
 from connector.execution.base import CancelToken
 from connector.execution.runner import IsolatedRunner
 from connector.execution.threads import Threads
-from connector.index.base import PageSpan, StoredFile
-from connector.ingest.extract.documents import MEMBER
+from connector.index.base import PageSpan
 from connector.ingest.extract.members import distinct_names
-from connector.ingest.sync.recovery import locate
 from connector.model import GB, MB, Document
 from connector.parsers.base import Input
 from connector.sources.opening import open_source
@@ -53,7 +52,7 @@ class Files:
         """The page of this number, or else the file's first document."""
         numbers = range(2) if number is None else range(number, number + 1)
         if found := self._backend.index.read(PageSpan(file_id, numbers)):
-            return found[0]
+            return found[0].as_json()
         what = "file" if number is None else "page"
         raise NotIndexedError(f"this {what} is not in the index", "it may have been moved or deleted; search again")
 
@@ -74,11 +73,11 @@ class Files:
                 yield stream
             return
         name, virtual = document["source"], document["path"]["virtual"]
-        located = locate(name, StoredFile(document["file"]["id"], None, virtual, None, 0, 0, 0))
+        located = split_path(document["path"]["relative"], virtual)
         if not (settings := self._backend.source(name)):
             raise SourceError(f"this server does not have the source {name}", "add it to the configuration")
         with closing(open_source(settings)) as source:
-            if not located or not source.selects(located[0]):
+            if not source.selects(located[0]):
                 raise SourceError(f"{virtual} is no longer a part of the source {name}")
             with source.open(located[0]) as stream:
                 yield stream
@@ -111,7 +110,9 @@ class Files:
             raise TooLargeError(message, f"open {parent['file']['filename']}")
         container, settings = self.copy(parent), self._backend.source(parent["source"])
         source = self.input_of(parent, container)
-        parser = extractor.choose(source.media_type, source.location, settings.strategy if settings else None).parser
+        parser = extractor.composite.choose(
+            source.media_type, source.location, settings.strategy if settings else None
+        ).parser
         wanted = document["path"]["virtual"].removeprefix(parent["path"]["virtual"] + MEMBER)
         with tempfile.TemporaryDirectory(dir=to.parent) as spool, closing(Threads(1)) as threads:
             runner = IsolatedRunner(extractor.executor, threads, CancelToken(urgent=True), Path(spool))

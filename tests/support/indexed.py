@@ -2,50 +2,33 @@
 
 import hashlib
 
+from connector.documents import NO_PAGE, Content, FileInfo, PageDocument, ParseOutcome, Placement
 from connector.index.base import PageSpan
 from connector.index.results import Search
-from connector.model import file_id
+from connector.model import Page
 
 
 def make_file(path, *pages, source="docs", modified="2026-03-01T09:30:00Z", media_type="application/pdf", **fields):
     """The documents of a file. A page is its text, or a dictionary of `content` and `page` fields."""
-    name = path.rpartition("/")[2]
-    file = {
-        "id": file_id(source, path.encode()),
-        "filename": name,
-        "extension": name.rpartition(".")[2].lower(),
-        "content_type": media_type,
-        "filesize": 1000,
-        "checksum": hashlib.sha256((fields.pop("data", None) or repr((source, path, pages))).encode()).hexdigest(),
-        "last_modified": modified,
-        "indexing_date": "2026-04-01T00:00:00Z",
-        "url": f"file:///srv/{source}/{path}",
-        **fields.pop("file", {}),
-    }
-    shared = {
-        "file": file,
-        "path": {"real": f"/srv/{source}/{path}", "virtual": f"/{path}"},
-        "source": source,
-        "parse": {"status": "ok", "strategy": "classic", "parsers": ["pymupdf"]},
-        **fields,
-    }
-    if not pages:
-        return [{"page": {"number": 0, "count": 0, "kind": "none"}, **shared}]
-    documents = []
-    for number, page in enumerate(pages, 1):
-        extra = dict(page) if isinstance(page, dict) else {"content": page}
-        content = {"content": extra.pop("content")} if "content" in extra else {}
-        numbering = {"number": number, "count": len(pages), "kind": "page", "basis": "native", "ocr": False}
-        documents.append({**content, "page": numbering | extra, **shared})
-    return documents
+    checksum = hashlib.sha256((fields.pop("data", None) or repr((source, path, pages))).encode()).hexdigest()
+    info = FileInfo(fields.pop("size", 1000), media_type, checksum)
+    parse = ParseOutcome(**fields.pop("parse", {"status": "ok", "strategy": "classic", "parsers": ["pymupdf"]}))
+    content = Content(info, len(pages), fields.pop("meta", {}), parse)
+    real, tags = f"/srv/{source}/{path}", tuple(fields.pop("tags", ()))
+    placement = Placement(
+        source, path.encode(), real, f"file://{real}", modified, tags=tags, indexed="2026-04-01T00:00:00Z", **fields
+    )
+    described = [dict(page) if isinstance(page, dict) else {"content": page} for page in pages]
+    made = [Page(number, page.pop("content", ""), **page) for number, page in enumerate(described, 1)]
+    return [PageDocument(page, content, placement) for page in made or [NO_PAGE]]
 
 
 def span(documents, numbers=range(100)):
-    return PageSpan(documents[0]["file"]["id"], numbers)
+    return PageSpan(documents[0].placement.file_id, numbers)
 
 
 def in_export_order(*files):
-    return [document for file in sorted(files, key=lambda file: file[0]["file"]["id"]) for document in file]
+    return [page.as_json() for file in sorted(files, key=lambda file: file[0].placement.file_id) for page in file]
 
 
 def place(hit):

@@ -26,7 +26,7 @@ CREATE TABLE stamp (identity TEXT NOT NULL, generation TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, copy TEXT NOT NULL, path TEXT NOT NULL, modified TEXT,
     type_name TEXT NOT NULL, source_name TEXT NOT NULL, authors TEXT,
-    file_id TEXT NOT NULL, parent_id TEXT, virtual_path TEXT NOT NULL, checksum TEXT,
+    file_id TEXT NOT NULL, relative BLOB NOT NULL, member TEXT NOT NULL, checksum TEXT,
     type TEXT, source TEXT, tag TEXT, author TEXT, title TEXT, virtual TEXT, real TEXT
 );
 CREATE INDEX files_by_id ON files (file_id);

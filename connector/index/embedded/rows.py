@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from typing import Any
 
+from connector.documents import split_path
 from connector.index import derived
 from connector.index.base import PageSpan
 from connector.index.embedded.database import PAGE_BITS
@@ -65,7 +66,7 @@ def _file_row(row: int, document: Document) -> tuple[Any, ...]:
     return (
         *(row, derived.copy_key(document), path["real"], file.get("last_modified")),
         *(derived.type_name(document), document["source"], _encode(authors) if authors else None),
-        *(file["id"], file.get("parent_id"), path["virtual"], file.get("checksum")),
+        *(file["id"], *split_path(path["relative"], path["virtual"]), file.get("checksum")),
         *("\n".join(["", *values, ""]) for values in derived.labels(document)),
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from connector.documents import PageDocument
 from connector.errors import IndexMissingError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
 from connector.index.embedded import rows, search
@@ -16,7 +17,7 @@ _FILES_AT_ONCE = 2000
 _WORTH_MERGING = 20_000  # pages
 _MERGE_STEP = 2000  # blocks of 4 KB in one transaction, so that other writers get their turn
 _FILES_OF_SOURCE = f"""
-SELECT file_id, parent_id, virtual_path, checksum,
+SELECT file_id, relative, member, checksum,
     count(*), min(pages.id) & {MAX_PAGE_NUMBER}, max(pages.id) & {MAX_PAGE_NUMBER}
 FROM files CROSS JOIN {PAGE_IDS} AS pages ON pages.id {rows.pages_of("files.id")}
 WHERE file_id IN (
@@ -49,8 +50,8 @@ class EmbeddedIndex(Index):
         with self._database.writing() as db:
             return Stamp(*db.execute("SELECT identity, generation FROM stamp").fetchone())
 
-    def write(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
-        latest = {documents[0]["file"]["id"]: documents for documents in files if documents}
+    def write(self, files: Sequence[Sequence[PageDocument]]) -> dict[str, str]:
+        latest = {pages[0].placement.file_id: [page.as_json() for page in pages] for pages in files if pages}
         spans = [
             PageSpan(file_id, range(documents[0]["page"]["number"], documents[-1]["page"]["number"] + 1))
             for file_id, documents in latest.items()
@@ -65,9 +66,9 @@ class EmbeddedIndex(Index):
         with self._database.writing() as db:
             rows.delete(db, spans)
 
-    def read(self, span: PageSpan) -> list[Document]:
+    def read(self, span: PageSpan) -> list[PageDocument]:
         with self._database.reading() as db:
-            return list(rows.read(db, span))
+            return list(map(PageDocument.from_json, rows.read(db, span)))
 
     def refresh(self) -> None:
         """Searches see each write at once, but are slowed by each segment. Once half is new, those are merged."""

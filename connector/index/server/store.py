@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from connector.documents import PageDocument, split_path
 from connector.errors import IndexMissingError, StoreError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
 from connector.index.query.syntax import parse_request
@@ -57,9 +58,11 @@ class ServerIndex(Index):
         self._prepared = target
         return target.stamp
 
-    def write(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
+    def write(self, files: Sequence[Sequence[PageDocument]]) -> dict[str, str]:
         self._target()
-        documents = (each for pages in files if pages for each in mapping.with_search_fields(pages))
+        documents = (
+            each for pages in files if pages for each in mapping.with_search_fields([p.as_json() for p in pages])
+        )
         return self._bulk.run(map(index_action, documents))
 
     def delete(self, spans: Sequence[PageSpan]) -> None:
@@ -68,18 +71,18 @@ class ServerIndex(Index):
         if refused:
             raise StoreError(next(iter(refused.values())))
 
-    def read(self, span: PageSpan) -> list[Document]:
+    def read(self, span: PageSpan) -> list[PageDocument]:
         documents = []
         ids = (document_id(span.file_id, number) for number in span.numbers)
         while batch := list(islice(ids, _IDS_AT_ONCE)):
             documents += self._connection.retry(lambda: self._get(batch))
         return documents
 
-    def _get(self, ids: list[str]) -> list[Document]:
+    def _get(self, ids: list[str]) -> list[PageDocument]:
         found = self._connection.send("POST", f"/{self._alias}/_mget", {"ids": ids})["docs"]
         if error := next((each["error"] for each in found if "error" in each), None):
             raise self._connection.fault(404 if error.get("type") == "index_not_found_exception" else 503, error)
-        return [mapping.as_written(each) for each in found if each["found"]]
+        return [PageDocument.from_json(each["_source"]) for each in found if each["found"]]
 
     def refresh(self) -> None:
         """A user who may only read cannot ask for it. The server also does it by itself, within a second."""
@@ -93,18 +96,18 @@ class ServerIndex(Index):
 
     def files(self, source: str) -> Iterator[StoredFile]:
         self.refresh()
-        fields = ["file.id", "file.parent_id", "path.virtual", "file.checksum"]
+        fields = ["file.id", "path.relative", "path.virtual", "file.checksum"]
         buckets = self._reader.buckets(_of_source(source), fields, {"numbers": {"stats": {"field": "page.number"}}})
         yield from merge_versions(map(self._stored_file, buckets))
 
     def _stored_file(self, bucket: Json) -> StoredFile:
         key, lowest, highest = bucket["key"], int(bucket["numbers"]["min"]), int(bucket["numbers"]["max"])
-        path = key["path.virtual"]
-        if path is None:  # too long for a keyword
-            path = self.read(PageSpan(key["file.id"], range(lowest, lowest + 1)))[0]["path"]["virtual"]
-        return StoredFile(
-            key["file.id"], key["file.parent_id"], path, key["file.checksum"], bucket["doc_count"], lowest, highest
-        )
+        if key["path.relative"] and key["path.virtual"]:
+            path, member = split_path(key["path.relative"], key["path.virtual"])
+        else:  # too long for a keyword
+            placement = self.read(PageSpan(key["file.id"], range(lowest, lowest + 1)))[0].placement
+            path, member = placement.path, placement.member
+        return StoredFile(key["file.id"], path, member, key["file.checksum"], bucket["doc_count"], lowest, highest)
 
     def export(self, source: str | None = None) -> Iterator[Document]:
         self.refresh()

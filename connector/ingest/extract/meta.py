@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 
 from connector.content.clean import one_line
 from connector.content.metadata import Metadata
+from connector.documents import Meta, timestamp
 from connector.model import Page
 
 MAX_KEYS = 200
@@ -21,7 +22,7 @@ _OLD_LANGUAGE_CODES = {"iw": "he", "jw": "jv"}  # as CLD2 spells them
 _UNSET_BEFORE = datetime(1601, 1, 2, tzinfo=UTC)  # Windows writes "no date" as the first day of 1601
 
 
-def meta(metadata: Metadata, pages: Sequence[Page]) -> dict[str, Any]:
+def meta(metadata: Metadata, pages: Sequence[Page]) -> Meta:
     """A value that its typed field cannot hold stays in `raw`, as do further values of a field that holds one."""
     raw = metadata.as_dict()
     typed: dict[str, Any] = {}
@@ -38,11 +39,7 @@ def meta(metadata: Metadata, pages: Sequence[Page]) -> dict[str, Any]:
         typed["language"] = language
     if kept := _capped(raw):
         typed["raw"] = kept
-    return typed
-
-
-def timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    return cast(Meta, typed)
 
 
 def _text(value: str) -> str:

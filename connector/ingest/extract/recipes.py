@@ -6,7 +6,8 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import Any
 
-from connector.execution.tasks import FileInfo, size_limit
+from connector.documents import FileInfo
+from connector.execution.tasks import size_limit
 from connector.model import Limits
 from connector.parsers import registry
 from connector.parsers.base import Parser

@@ -9,22 +9,37 @@ from typing import Any
 
 from connector.errors import StoreError, StoreUnavailableError
 
-FORMAT = 1
+FORMAT = 2
 
 _APPLICATION_ID = 0x5067644C  # "PgdL"
+_PENDING = """
+CREATE TABLE pending (
+    source TEXT NOT NULL, path BLOB NOT NULL, member TEXT NOT NULL, stage TEXT NOT NULL, revision INT, pages INT,
+    PRIMARY KEY (source, path, member, stage)
+) WITHOUT ROWID;
+"""
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE files (
     source TEXT NOT NULL, path BLOB NOT NULL, member TEXT NOT NULL, id TEXT NOT NULL, state INT, revisit INT,
-    hint TEXT, placement TEXT, size INT, media_type TEXT, checksum TEXT, recipe INT, has_members INT, low INT, high INT,
-    status TEXT, error TEXT, remedy TEXT, fault TEXT, tries INT, retry_at REAL, revision INT, arrived INT,
-    PRIMARY KEY (source, path, member)
+    fingerprint TEXT, placement TEXT, size INT, media_type TEXT, checksum TEXT, recipe INT, has_members INT,
+    low INT, high INT, status TEXT, error TEXT, remedy TEXT, transient_error TEXT, tries INT, retry_at REAL,
+    revision INT, arrived INT, PRIMARY KEY (source, path, member)
 ) WITHOUT ROWID;
 CREATE INDEX files_by_checksum ON files (checksum, recipe);
-CREATE INDEX files_by_retry ON files (retry_at) WHERE fault IS NOT NULL;
+CREATE INDEX files_by_retry ON files (retry_at) WHERE transient_error IS NOT NULL;
 CREATE TABLE recipes (id INTEGER PRIMARY KEY, recipe TEXT NOT NULL UNIQUE);
 CREATE TABLE notes (source TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (source, key));
+{_PENDING}
 PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_FROM_FORMAT_1 = f"""
+BEGIN;
+ALTER TABLE files RENAME COLUMN hint TO fingerprint;
+ALTER TABLE files RENAME COLUMN fault TO transient_error;
+{_PENDING}
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -34,8 +49,15 @@ class DamagedLedgerError(StoreError):
     """The file is not a readable database."""
 
 
+class OutdatedLedgerError(StoreError):
+    """It has format 1, and only the writer may upgrade it."""
+
+
 class Database:
-    """One connection behind a lock. Each transaction is on disk when it ends, as the write order relies on that."""
+    """One connection behind a lock. Each transaction is on disk when it ends, as the write order relies on that.
+
+    Only the holder of the destination's lock may `create` it, which also upgrades one of format 1.
+    """
 
     def __init__(self, path: Path, *, create: bool) -> None:
         self.path = path
@@ -59,6 +81,11 @@ class Database:
         if self.format == 0 and create:
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.executescript(_SCHEMA)
+            self.format = FORMAT
+        elif self.format == 1:
+            if not create:
+                raise OutdatedLedgerError(f"the ledger {self.path} is from an earlier Pagedex", "run: pagedex index")
+            self._db.executescript(_FROM_FORMAT_1)
             self.format = FORMAT
 
     def query(self, sql: str, *values: Any) -> list[Any]:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from connector.errors import StoreError
 from connector.index.base import Stamp
 from connector.ingest.state.database import Database
+from connector.ingest.state.pending import PendingWork
 from connector.ingest.state.rows import DELETING, DONE, TROUBLED, Row
 
 _CHUNK = 5000
-_DONORS = 4
+_COPIES = 4
 _PUT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
 _AFTER_ALL_PATHS = b"\xff" * 4097
 OWN = ""  # notes on the ledger itself; no source has this name
@@ -30,6 +31,7 @@ class Ledger:
 
     def __init__(self, path: Path, *, create: bool = True) -> None:
         self.db = Database(path, create=create)
+        self.pending = PendingWork(self.db)
         self._recipe_ids: dict[str, int] = {}
         self._recipes: dict[int, str] = {}
         try:
@@ -54,6 +56,7 @@ class Ledger:
                 self.db.query("DELETE FROM notes WHERE key = 'adopted'")
             else:
                 self.db.query("DELETE FROM files")
+                self.db.query("DELETE FROM pending")
                 self.db.query("DELETE FROM notes WHERE source != ?", OWN)
             self._note_stamp(stamp)
         self.stamp = stamp
@@ -106,22 +109,25 @@ class Ledger:
 
     def drop(self, rows: Sequence[Row]) -> None:
         if rows:
-            self.db.many("DELETE FROM files WHERE source = ? AND path = ? AND member = ?", (row[:3] for row in rows))
+            with self.db.transaction():
+                self.db.many("DELETE FROM files WHERE source = ? AND path = ? AND member = ?", (r[:3] for r in rows))
+                self.pending.drop(rows)
 
     def ask_to_revisit(self, source: str, paths: Iterable[bytes]) -> None:
         sql = "UPDATE files SET revisit = 1 WHERE source = ? AND path = ? AND member = ''"
         self.db.many(sql, ((source, path) for path in paths))
 
     def revisit_all(self, source: str, *, distrust_fingerprints: bool) -> None:
-        sql = "UPDATE files SET revisit = 1, hint = iif(?, '', hint) WHERE source = ? AND member = ''"
+        sql = "UPDATE files SET revisit = 1, fingerprint = iif(?, '', fingerprint) WHERE source = ? AND member = ''"
         self.db.query(sql, distrust_fingerprints, source)
 
     def fingerprints(self, source: str, under: bytes, now: float) -> Iterator[tuple[bytes, str]]:
-        """The files at or under a path in order, each with its fingerprint, or with "" if it needs a visit anyway."""
+        """The files at or under a path in order, each with its fingerprint, or "" if it needs a visit anyway."""
         spans = [(under, under + b"\0"), (under + b"/", under + b"0")] if under else [(b"", _AFTER_ALL_PATHS)]
         sql = f"""
-            SELECT path, iif(state = {DONE} AND NOT revisit AND (fault IS NULL OR retry_at > ?), hint, '') FROM files
-            WHERE source = ? AND path >= ? AND path < ? AND member = '' ORDER BY path LIMIT {_CHUNK}
+            SELECT path,
+                iif(state = {DONE} AND NOT revisit AND (transient_error IS NULL OR retry_at > ?), fingerprint, '')
+            FROM files WHERE source = ? AND path >= ? AND path < ? AND member = '' ORDER BY path LIMIT {_CHUNK}
         """
         for start, end in spans:
             while chunk := self.db.query(sql, now, source, start, end):
@@ -146,11 +152,11 @@ class Ledger:
             after = chunk[-1][2]
 
     def troubled(self, source: str) -> Iterator[Row]:
-        return self.rows(source, f"fault IS NOT NULL OR status IN {TROUBLED}")
+        return self.rows(source, f"transient_error IS NOT NULL OR status IN {TROUBLED}")
 
     def retries(self, after: float, until: float) -> list[tuple[str, bytes]]:
         """The files with a transient error whose back-off ends in this span of time."""
-        sql = "SELECT source, path FROM files WHERE fault IS NOT NULL AND retry_at > ? AND retry_at <= ?"
+        sql = "SELECT source, path FROM files WHERE transient_error IS NOT NULL AND retry_at > ? AND retry_at <= ?"
         return self.db.query(sql, after, until)
 
     def with_checksum(self, checksum: str, media_type: str, newer_than: int = -1) -> Iterator[Row]:
@@ -158,7 +164,7 @@ class Ledger:
         sql = f"""
             SELECT * FROM files INDEXED BY files_by_checksum
             WHERE checksum = ? AND recipe > ? AND media_type = ? AND state = {DONE} AND revision > ?
-            ORDER BY recipe LIMIT {_DONORS}
+            ORDER BY recipe LIMIT {_COPIES}
         """
         after: int | None = 0
         while rows := list(map(Row._make, self.db.query(sql, checksum, after, media_type, newer_than))):
@@ -185,8 +191,8 @@ class Ledger:
     def totals(self, source: str) -> list[tuple[str, int, int, int, int]]:
         """For each status: files, members, pages, and files that wait for a visit."""
         sql = f"""
-            SELECT iif(fault IS NULL, status, 'failed'), sum(member = ''), sum(member != ''), sum(high),
-                sum(member = '' AND (state != {DONE} OR revisit OR fault IS NOT NULL))
+            SELECT iif(transient_error IS NULL, status, 'failed'), sum(member = ''), sum(member != ''), sum(high),
+                sum(member = '' AND (state != {DONE} OR revisit OR transient_error IS NOT NULL))
             FROM files WHERE source = ? GROUP BY 1
         """
         return self.db.query(sql, source)

@@ -13,7 +13,7 @@ from connector.errors import ConfigError, StoreError, StoreUnavailableError
 from connector.sources.opening import default_name, normalize_url, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
 
-FORMAT = 1
+FORMAT = 2
 
 Taken: TypeAlias = Callable[[str, str], bool]
 """Whether the index has a source of this name that is not at this URL."""
@@ -179,20 +179,15 @@ class SourceList:
         return next(name for name in names if name not in self._records and not (taken and taken(name, url)))
 
     def _write(self, records: dict[str, _Record]) -> None:
-        if records == self._stored:
-            return
-        entries = [asdict(record) for record in records.values()]
-        draft = self._path.with_suffix(".tmp")
-        try:
-            with draft.open("w") as stream:
-                json.dump({"format": FORMAT, "sources": entries}, stream, indent=1)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(self._path)
-        except OSError as error:
-            message = f"{self._path} cannot be written: {error.strerror}"
-            raise StoreUnavailableError(message, "check the data folder's disk space and permissions") from error
-        self._stored = records
+        if records != self._stored:
+            _store(self._path, records)
+            self._stored = records
+
+
+def upgrade_source_list(path: Path) -> None:
+    """Format 2 only adds settings, so that an earlier Pagedex must not read it."""
+    if records := _load(path):
+        _store(path, records)
 
 
 def outermost(paths: Iterable[bytes]) -> tuple[bytes, ...]:
@@ -209,6 +204,19 @@ def _public(source: SourceSettings) -> SourceSettings:
 
 def _stored_form(record: _Record) -> _Record:
     return replace(record, source=_public(record.source))
+
+
+def _store(path: Path, records: dict[str, _Record]) -> None:
+    draft = path.with_suffix(".tmp")
+    try:
+        with draft.open("w") as stream:
+            json.dump({"format": FORMAT, "sources": list(map(asdict, records.values()))}, stream, indent=1)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    except OSError as error:
+        message = f"{path} cannot be written: {error.strerror}"
+        raise StoreUnavailableError(message, "check the data folder's disk space and permissions") from error
 
 
 def _load(path: Path) -> dict[str, _Record]:

@@ -1,15 +1,15 @@
 """What visits hand to the writer, and the bounded buffer between them."""
 
 import time
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence, Set
 from threading import Condition
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
+from connector.documents import PageDocument, Placement
 from connector.execution.base import CancelToken
 from connector.ingest.state.rows import Row
+from connector.ingest.sync.listed_file import ListedFile
 from connector.ingest.sync.report import Problem
-from connector.model import Document
 
 BATCH_WEIGHT = 4_000_000
 BATCH_SECONDS = 0.5
@@ -17,34 +17,47 @@ BATCH_SECONDS = 0.5
 _DOCUMENT_WEIGHT = 2000
 
 
-@dataclass(eq=False)
-class Outcome:
-    """One visit to a file, filled in as it goes. It reaches the writer last, after all the visit's pages.
+class Write(NamedTuple):
+    """The documents of a file or a member, its row once they are written, and how many pages wait for each stage."""
 
-    `row` is what the ledger should then say of the file. With `complete`, members that were not written are gone,
-    except those that are `spared` and all inside them. `refused` is the file's row if the index refused its pages.
+    row: Row
+    documents: list[PageDocument]
+    pending: Mapping[str, int]
+
+
+class Move(NamedTuple):
+    """A file or a member whose text stays as it is, and where it now stands."""
+
+    row: Row
+    placement: Placement
+
+
+class Outcome(NamedTuple):
+    """How a visit ended. It reaches the writer last, after all the visit's pages.
+
+    `row` is what the ledger should then say of the file. If there are `members_kept`, all other members that the visit
+    did not write are gone. A visit that `failed` on its second try leaves the file's earlier pages in place.
     """
 
-    revision: int
-    before: Row | None = None
+    file: ListedFile
     row: Row | None = None
-    change: Literal["added", "changed", "unchanged"] | None = None
-    complete: bool = False
-    spared: set[str] = field(default_factory=set)
+    problems: Sequence[Problem] = ()
+    members_kept: Set[str] | None = None
     parsed: bool = False
-    counted: bool = True
-    real_path: str = ""
-    problems: list[Problem] = field(default_factory=list)
-    claims: list[Hashable] = field(default_factory=list)
-    refused: Row | None = None
+    unchanged: bool = False
+    failed: bool = False
+    try_again: bool = False
+    gone: bool = False
+
+    @property
+    def change(self) -> Literal["added", "changed", "unchanged"] | None:
+        if self.row is None or self.failed:
+            return None
+        before = self.file.before
+        return "unchanged" if self.unchanged else "changed" if before and before.placement else "added"
 
 
-class Pages(NamedTuple):
-    """The documents of a file or of a member, and its row once they are written."""
-
-    outcome: Outcome
-    row: Row
-    documents: list[Document]
+Item: TypeAlias = Write | Move | Outcome
 
 
 class Batches:
@@ -55,14 +68,14 @@ class Batches:
         self._visits = visits
         self._writer = writer
         self._changed = Condition()
-        self._items: list[Pages | Outcome] = []
+        self._items: list[Item] = []
         self._weight = 0
         self._due = 0.0
         self._error: BaseException | None = None
 
-    def put(self, item: Pages | Outcome) -> None:
-        documents = item.documents if isinstance(item, Pages) else ()
-        weight = sum(len(document.get("content", "")) + _DOCUMENT_WEIGHT for document in documents) or 200
+    def put(self, item: Item) -> None:
+        documents = item.documents if isinstance(item, Write) else ()
+        weight = sum(len(document.page.text) + _DOCUMENT_WEIGHT for document in documents) or 200
         with self._changed:
             while self._weight >= BATCH_WEIGHT:
                 self._changed.wait(0.2)
@@ -89,7 +102,7 @@ class Batches:
             self._error = self._error or error
             self._changed.notify_all()
 
-    def take(self, meanwhile: Callable[[], None]) -> list[Pages | Outcome]:
+    def take(self, meanwhile: Callable[[], None]) -> list[Item]:
         """The next batch, or an empty one once every producer has ended. Raises what a producer raised."""
         with self._changed:
             while True:

@@ -1,49 +1,75 @@
-"""Before a source is listed: finding the files that a change of settings affects."""
+"""Telling whether stored pages are still those that the settings, and the options of this pass, would give."""
 
 import hashlib
+from dataclasses import dataclass
 
-from connector.ingest.state.rows import DONE, Row, chunks
-from connector.ingest.sync.context import Context
+from connector.ingest.extract.extractor import Extractor, Job
+from connector.ingest.state.ledger import Ledger
+from connector.ingest.state.rows import DONE, TROUBLED, Row, chunks
+from connector.ingest.sync.report import Options
 from connector.model import display_path
 from connector.sources.opening import without_secrets
 from connector.sources.settings import SourceSettings
 from connector.strategies import recipe
 
 
-def review(context: Context, source: SourceSettings) -> None:
-    """Ask for a visit to each file that the settings, or the options of this pass, may give other documents."""
-    ledger, options, name = context.site.ledger, context.options, source.name
-    now = {
-        "placement": _digest(without_secrets(source.url), source.link_prefix, sorted(source.tags.items())),
-        "types": _digest(context.site.extractor.composite.types.custom),
-        "parsing": _digest(_path_rules(context), vars(context.site.extractor.limits), source.strategy),
-    }
-    then = ledger.note(name, "settings") or now
-    if options.rebuild or then["types"] != now["types"]:
-        ledger.revisit_all(name, distrust_fingerprints=True)
-    elif then["placement"] != now["placement"]:
-        ledger.revisit_all(name, distrust_fingerprints=False)
-    elif (
-        then["parsing"] != now["parsing"]
-        or options.retry_failed
-        or options.reparse_outdated
-        or not all(_current(context, source, usage.sample) for usage in ledger.usages(name))
-    ):
-        stale = (row.path for row in ledger.rows(name, f"state = {DONE}") if not _current(context, source, row))
-        for paths in chunks(stale, 5000):
-            ledger.ask_to_revisit(name, paths)
-    if ledger.note(name, "settings") != now:
-        ledger.set_note(name, "settings", now)
+@dataclass(frozen=True)
+class Validity:
+    """Rows with a revision above `started` were written since the pass began."""
 
+    ledger: Ledger
+    extractor: Extractor
+    options: Options
+    started: int
 
-def _path_rules(context: Context) -> str:
-    """Without rules for paths, files of one type and recipe stand or fall together, and one can speak for all."""
-    composite = context.site.extractor.composite
-    return recipe.options(composite) if any(rule.path for rule in composite.rules) else ""
+    @property
+    def oldest_revision(self) -> int:
+        """Only the pages of rows above it are in the index that this pass writes."""
+        return self.started if self.options.rebuild else -1
 
+    def holds(self, row: Row, job: Job) -> bool:
+        """Whether the row's pages are those that the job would give."""
+        if row.recipe is None:
+            return False
+        recipes, stored, parser = self.extractor.recipes, self.ledger.recipe(row.recipe), job.choice.parser
+        if row.revision <= self.started and (
+            self.options.rebuild
+            or (self.options.retry_failed and row.status in TROUBLED)
+            or (self.options.reparse_outdated and recipes.outdated(stored, parser))
+        ):
+            return False
+        return recipes.holds(stored, parser, job.name, row.info, row.high)
 
-def _current(context: Context, source: SourceSettings, row: Row) -> bool:
-    return row.recipe is None or context.usable(row, display_path(row.path) + row.member, source.strategy)
+    def mark_outdated_files(self, source: SourceSettings) -> None:
+        """Before a source is listed: ask for a visit to each file that would now get other documents."""
+        ledger, options, composite, name = self.ledger, self.options, self.extractor.composite, source.name
+        # Without rules for paths, files of one type and recipe stand or fall together, and one can speak for all.
+        path_rules = recipe.options(composite) if any(rule.path for rule in composite.rules) else ""
+        now = {
+            "placement": _digest(without_secrets(source.url), source.link_prefix, sorted(source.tags.items())),
+            "types": _digest(composite.types.custom),
+            "parsing": _digest(path_rules, vars(self.extractor.limits), source.strategy),
+        }
+        then = ledger.note(name, "settings") or now
+        if options.rebuild or then["types"] != now["types"]:
+            ledger.revisit_all(name, distrust_fingerprints=True)
+        elif then["placement"] != now["placement"]:
+            ledger.revisit_all(name, distrust_fingerprints=False)
+        elif (
+            then["parsing"] != now["parsing"]
+            or options.retry_failed
+            or options.reparse_outdated
+            or not all(self._is_current(usage.sample, source) for usage in ledger.usages(name))
+        ):
+            stale = (row.path for row in ledger.rows(name, f"state = {DONE}") if not self._is_current(row, source))
+            for paths in chunks(stale, 5000):
+                ledger.ask_to_revisit(name, paths)
+        if ledger.note(name, "settings") != now:
+            ledger.set_note(name, "settings", now)
+
+    def _is_current(self, row: Row, source: SourceSettings) -> bool:
+        job = self.extractor.job(display_path(row.path), row.info, source.strategy, row.member)
+        return row.recipe is None or self.holds(row, job)
 
 
 def _digest(*values: object) -> str:

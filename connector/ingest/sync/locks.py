@@ -6,8 +6,8 @@ from threading import Condition
 from connector.execution.base import CancelToken
 
 
-class Claims:
-    """A cancelled token gets no claim, so a thread that outlives its pass leaves none behind."""
+class Locks:
+    """A cancelled token gets no lock, so a thread that outlives its pass leaves none behind."""
 
     def __init__(self) -> None:
         self._held: dict[Hashable, CancelToken] = {}

@@ -1,24 +1,17 @@
 """Comparing the ledger with the index, and mending a ledger that is new or may be behind."""
 
-import logging
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import chain, islice, product
+from threading import Lock
 from typing import NamedTuple
 
+from connector.documents import document_file_id
 from connector.index.base import Index, StoredFile
-from connector.ingest.extract.documents import MEMBER, document_file_id
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
-from connector.ingest.state.rows import DIRTY, DONE, Row, chunks
-from connector.ingest.sync.context import Site
+from connector.ingest.state.rows import DIRTY, DONE, UNKNOWN_PLACEMENT, Row, chunks
 
-log = logging.getLogger(__name__)
-
-_SPELLED_BYTE = re.compile(rb"(\\x[89a-f][0-9a-f])")
-_MOST_READINGS = 4096
-_UNKNOWN_PLACEMENT = "unknown"
+_ADOPTING = Lock()  # a daemon runs several passes at once
 
 
 class Difference(NamedTuple):
@@ -59,38 +52,19 @@ def _difference(row: Row | None, file: StoredFile | None) -> tuple[str, str] | N
 
 def stored_files(index: Index, source: str, shard: Shard | None) -> Iterator[StoredFile]:
     """Without those of other shards. A member belongs to the shard of its file."""
-    for file in index.files(source):
-        place = locate(source, file) if shard and file.parent_id else None
-        if not shard or shard.owns(document_file_id(source, place[0]) if place else file.file_id):
-            yield file
+    return (file for file in index.files(source) if not shard or shard.owns(document_file_id(source, file.path)))
 
 
-def locate(source: str, file: StoredFile) -> tuple[bytes, str] | None:
-    """The path and member that give the stored id."""
-    virtual = file.virtual_path.removeprefix("/")
-    cuts = [found.start() for found in re.finditer(MEMBER, virtual)] if file.parent_id else [len(virtual)]
-    places = ((path, virtual[cut:]) for cut in cuts for path in _readings(virtual[:cut].encode()))
-    return next((place for place in places if document_file_id(source, *place) == file.file_id), None)
-
-
-def _readings(spelled: bytes) -> Iterator[bytes]:
-    """`\\xe9` in a displayed path stands for one byte, or for itself."""
-    parts = _SPELLED_BYTE.split(spelled)
-    choices = [(bytes([int(part[2:], 16)]), part) if at % 2 else (part,) for at, part in enumerate(parts)]
-    return chain([spelled], map(b"".join, islice(product(*choices), _MOST_READINGS)))
-
-
-def adopt(site: Site, source: str) -> None:
+def adopt(ledger: Ledger, index: Index, source: str, shard: Shard | None) -> None:
     """Once for each index: mark as dirty whatever it holds of a source otherwise than the ledger says.
 
     The pass then parses or deletes those files like any others, so nothing is left an orphan and the guards apply.
     """
-    ledger = site.ledger
-    with site.adopting:
+    with _ADOPTING:
         if ledger.note(source, "adopted"):
             return
         with closing(Ledger(ledger.db.path, create=False)) as snapshot:
-            differences = compare(snapshot.by_id(source), stored_files(site.index, source, site.shard))
+            differences = compare(snapshot.by_id(source), stored_files(index, source, shard))
             for rows in chunks(filter(None, (_dirty(source, each) for each in differences)), 2000):
                 roots = (_root(ledger, source, path) for path in {row.path for row in rows if row.member})
                 ledger.put([*roots, *rows])
@@ -103,11 +77,8 @@ def _dirty(source: str, difference: Difference) -> Row | None:
         return row and row._replace(state=DIRTY)
     if row:
         return row._replace(state=DIRTY, low=min(row.low, file.lowest), high=max(row.high, file.highest))
-    if place := locate(source, file):
-        row = Row(source, *place, file.file_id, placement=_UNKNOWN_PLACEMENT, checksum=file.checksum)
-        return row._replace(low=file.lowest, high=file.highest)
-    log.warning("%s: its id is not that of its path, so it stays until: pagedex index --rebuild", file.virtual_path)
-    return None
+    row = Row(source, file.path, file.member, file.file_id, placement=UNKNOWN_PLACEMENT, checksum=file.checksum)
+    return row._replace(low=file.lowest, high=file.highest)
 
 
 def _root(ledger: Ledger, source: str, path: bytes) -> Row:

@@ -1,89 +1,92 @@
-"""Finding the documents of bytes that were parsed before, under any name."""
+"""Finding the pages of bytes that were parsed before, under any name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from connector.execution.tasks import FileInfo
-from connector.ingest.extract.extractor import Extracted
+from connector.documents import FileInfo, PageDocument
+from connector.index.base import Index
+from connector.ingest.extract.extractor import Extracted, Job
+from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, Row
-from connector.ingest.sync.context import Context
-from connector.model import Document
+from connector.ingest.sync.invalidation import Validity
+from connector.ingest.sync.worklist import Worklist
 
 
-class DonorChangedError(Exception):
+class StoredPagesChangedError(Exception):
     """The index no longer holds what the ledger said of the file whose pages were being copied."""
 
 
 @dataclass(frozen=True)
-class Donors:
-    """Looks for donors on behalf of the file at `location`."""
+class Reuse:
+    ledger: Ledger
+    index: Index
+    worklist: Worklist
+    validity: Validity
 
-    context: Context
-    location: str
-    strategy: str | None
+    def same_bytes(self, info: FileInfo) -> Iterable[Row]:
+        """Finished files that have these bytes, and whose pages are in the index that this pass writes."""
+        if not info.checksum or not info.size:
+            return []
+        return self.ledger.with_checksum(info.checksum, info.media_type, self.validity.oldest_revision)
 
-    def fit(self, root: Row, members: list[Row] | None = None) -> bool:
-        """Whether a finished file and all its members would be parsed the same way here."""
-        ledger, usable = self.context.site.ledger, self.context.usable
-        if root.state != DONE or not usable(root, self.location, self.strategy):
+    def fits(self, root: Row, job: Job, members: Iterable[Row] | None = None) -> bool:
+        """Whether a finished file and all its members were parsed as the job's would be."""
+        if root.state != DONE or not self.validity.holds(root, job):
             return False
-        rows = ledger.members(root.source, root.path) if members is None and root.has_members else members or ()
-        return all(row.state == DONE and usable(row, self.location + row.member, self.strategy) for row in rows)
+        rows = self.ledger.members(root.source, root.path) if members is None and root.has_members else members or ()
+        return all(row.state == DONE and self.validity.holds(row, self._member_job(job, row)) for row in rows)
 
-    def families(self, info: FileInfo, own: Row | None) -> Iterator[Iterator[Extracted]]:
-        """The documents of the file and its members from each donor in turn, first from its `own` row if that fits."""
-        if own:
-            yield self._indexed(own, claimed=True)
-        for row in self.context.finished_with(info):
-            if row != own and (self.fit(row) if not row.member else self._fits_alone(row, "")):
-                yield self._indexed(row)
-        worklist = self.context.worklist
-        for root in worklist.kept_files(info.checksum) if info.checksum else ():
-            if root.info == info and self.fit(root, members := worklist.kept_members(root)):
-                yield self._kept(root, members)
+    def copies(self, job: Job) -> Iterator[Iterator[Extracted]]:
+        """A file and its members, from each stored copy in turn. Any may raise `StoredPagesChangedError`."""
+        for row in self.same_bytes(job.info):
+            if self._fits_alone(row, job) if row.member else self.fits(row, job):
+                yield self._from_index(row, job)
+        for root in self.worklist.kept_files(job.info.checksum) if job.info.checksum else ():
+            if root.info == job.info and self.fits(root, job, members := self.worklist.kept_members(root)):
+                yield self._from_worklist(root, members, job)
 
-    def member(self, member: str, info: FileInfo) -> Extracted | None:
-        """The documents of a member that has no members itself."""
-        for row in self.context.finished_with(info):
-            if self._fits_alone(row, member) and (documents := self._read(row)):
-                return self._extracted(row, member, documents)
+    def member(self, job: Job) -> Extracted | None:
+        """A member that has no members itself."""
+        for row in self.same_bytes(job.info):
+            if self._fits_alone(row, job) and _are_whole(row, documents := self._read(row)):
+                return self._extracted(row, job, documents)
         return None
 
-    def _fits_alone(self, row: Row, member: str) -> bool:
+    def _fits_alone(self, row: Row, job: Job) -> bool:
         """A member may have been cut short only because of its depth or its siblings."""
-        alone = not row.has_members and row.status not in {"too_large", "partial"}
-        return alone and self.context.usable(row, self.location + member, self.strategy)
+        return not row.has_members and row.status not in {"too_large", "partial"} and self.validity.holds(row, job)
 
-    def _indexed(self, root: Row, *, claimed: bool = False) -> Iterator[Extracted]:
-        """The row of the `claimed` file turns dirty by this very visit, and no other can change it."""
-        ledger = self.context.site.ledger
-        yield self._extracted(root, "", self._read(root))
+    def _member_job(self, job: Job, row: Row) -> Job:
+        return self.validity.extractor.job(job.location, row.info, job.asked, row.member)
+
+    def _from_index(self, root: Row, job: Job) -> Iterator[Extracted]:
+        yield self._extracted(root, job, self._read(root))
         if root.has_members:
-            for row in ledger.members(root.source, root.path):
-                yield self._extracted(row, row.member, self._read(row))
-            if not claimed and not self._still(root):
-                raise DonorChangedError
+            for row in self.ledger.members(root.source, root.path):
+                yield self._extracted(row, self._member_job(job, row), self._read(row))
+            if not self._is_unchanged(root):
+                raise StoredPagesChangedError
 
-    def _kept(self, root: Row, members: list[Row]) -> Iterator[Extracted]:
+    def _from_worklist(self, root: Row, members: list[Row], job: Job) -> Iterator[Extracted]:
         for row in (root, *members):
-            yield self._extracted(row, row.member, whole(row, self.context.worklist.kept_documents(root, row.member)))
+            yield self._extracted(row, self._member_job(job, row), self.worklist.kept_documents(root, row.member))
 
-    def _read(self, row: Row) -> list[Document]:
+    def _read(self, row: Row) -> list[PageDocument]:
         """A row turns dirty before its pages change, so pages read between two equal looks at it are its own."""
-        documents = whole(row, self.context.site.index.read(row.span))
-        return documents if self._still(row) else []
+        documents = self.index.read(row.span)
+        return documents if self._is_unchanged(row) else []
 
-    def _still(self, row: Row) -> bool:
-        now = self.context.site.ledger.get(row.source, row.path, row.member)
+    def _is_unchanged(self, row: Row) -> bool:
+        now = self.ledger.get(row.source, row.path, row.member)
         return now is not None and now.state == DONE and now.revision == row.revision
 
-    def _extracted(self, row: Row, member: str, documents: list[Document]) -> Extracted:
-        if not documents or row.recipe is None:
-            raise DonorChangedError
-        return Extracted(member, row.info, documents, self.context.site.ledger.recipe(row.recipe), row.has_members)
+    def _extracted(self, row: Row, job: Job, documents: list[PageDocument]) -> Extracted:
+        if not _are_whole(row, documents) or row.recipe is None:
+            raise StoredPagesChangedError
+        pages = [document.page for document in documents]
+        return Extracted(job, documents[0].content, pages, self.ledger.recipe(row.recipe), row.has_members)
 
 
-def whole(row: Row, documents: list[Document]) -> list[Document]:
-    """The documents, if they are all that the row describes."""
-    same = all(document["file"].get("checksum") == row.checksum for document in documents)
-    return documents if same and len(documents) == len(row.span.numbers) else []
+def _are_whole(row: Row, documents: list[PageDocument]) -> bool:
+    same = all(document.content.info.checksum == row.checksum for document in documents)
+    return same and 0 < len(documents) == len(row.span.numbers)

@@ -8,9 +8,9 @@ from threading import Lock
 from typing import Any
 from uuid import uuid4
 
+from connector.documents import PageDocument
 from connector.errors import StoreUnavailableError
 from connector.ingest.state.rows import Row
-from connector.model import Document
 from connector.sources.base import Entry
 
 _CHUNK = 1000
@@ -99,10 +99,10 @@ class Worklist:
         sql = "INSERT INTO pairs (checksum, arrived) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET arrived = ?2"
         self._query(sql, checksum, number)
 
-    def keep(self, root: Row, family: Iterable[tuple[Row, list[Document]]]) -> None:
+    def keep(self, root: Row, files: Iterable[tuple[Row, list[PageDocument]]]) -> None:
         """Hold on to pages that are about to be overwritten."""
         self._has_kept = True
-        for row, documents in family:
+        for row, documents in files:
             values = (root.checksum, root.id, row.member, pickle.dumps(row), pickle.dumps(documents))
             self._query("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?, ?)", *values)
 
@@ -114,9 +114,9 @@ class Worklist:
         sql = "SELECT row FROM kept WHERE checksum = ? AND file = ? AND member != '' ORDER BY member"
         return [pickle.loads(row) for (row,) in self._query(sql, root.checksum, root.id)]
 
-    def kept_documents(self, root: Row, member: str) -> list[Document]:
+    def kept_documents(self, root: Row, member: str) -> list[PageDocument]:
         sql = "SELECT documents FROM kept WHERE checksum = ? AND file = ? AND member = ?"
-        documents: list[Document] = pickle.loads(self._query(sql, root.checksum, root.id, member)[0][0])
+        documents: list[PageDocument] = pickle.loads(self._query(sql, root.checksum, root.id, member)[0][0])
         return documents
 
     def _query(self, sql: str, *values: Any) -> list[Any]:

@@ -1,16 +1,18 @@
 """The write order. A kill between any two of its steps leaves rows that the next pass heals."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 from connector.content.clean import one_line
+from connector.documents import MEMBER, NO_PAGE, PageDocument
 from connector.errors import IndexMissingError
-from connector.index.base import PageSpan
-from connector.ingest.extract.documents import MEMBER
-from connector.ingest.state.rows import DELETING, DIRTY, DONE, FAILED, Row
-from connector.ingest.sync.batch import Outcome, Pages
-from connector.ingest.sync.context import Context, Site
-from connector.ingest.sync.report import Problem
+from connector.index.base import Index, PageSpan
+from connector.ingest.state.ledger import Ledger
+from connector.ingest.state.rows import DELETING, DIRTY, DONE, FAILED, UNKNOWN_PLACEMENT, Row
+from connector.ingest.sync.batch import Item, Move, Outcome, Write
+from connector.ingest.sync.report import Report
+from connector.ingest.sync.worklist import Worklist
 
 log = logging.getLogger(__name__)
 
@@ -18,39 +20,60 @@ _REFUSED_REMEDY = "check the server's limits and ingest pipeline, then run: page
 
 
 class Writer:
-    """Used by one thread."""
+    """Used by one thread. A file's `Outcome` may come some batches after its first pages."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._ledger = context.site.ledger
-        self._index = context.site.index
-        self._stamp = self._ledger.stamp
+    def __init__(
+        self, ledger: Ledger, index: Index, worklist: Worklist, report: Report, *, dry_run: bool, second_try: bool
+    ) -> None:
+        self._ledger = ledger
+        self._index = index
+        self._worklist = worklist
+        self._report = report
+        self._dry_run = dry_run
+        self._second_try = second_try
+        self._stamp = ledger.stamp
+        # What became of the files whose outcomes are still to come.
+        self._begun: set[tuple[str, bytes]] = set()
+        self._unmoved: set[tuple[str, bytes]] = set()
+        self._refused: dict[tuple[str, bytes], list[Row]] = {}
 
-    def write(self, batch: Sequence[Pages | Outcome]) -> None:
-        if self._ledger.stamp != self._stamp:
+    def write(self, batch: Sequence[Item]) -> None:
+        ledger, pages = self._ledger, () if self._dry_run else batch
+        if ledger.stamp != self._stamp:
             raise IndexMissingError("the index was replaced during the pass", "run again")
-        outcomes = [item for item in batch if isinstance(item, Outcome)]
-        # A visit whose donor changed writes a file twice, and the later pages count.
-        written = list({item.row.id: item for item in batch if isinstance(item, Pages)}.values())
-        if self._context.options.dry_run:
-            written = []
-        dirty = [self._dirty(pages) for pages in written]
-        self._ledger.put(dirty)  # 1
-        rows = self._index_pages(written)  # 2
-        surplus = [span for before, after in zip(dirty, rows, strict=True) for span in _outside(before, after)]
+        # A visit that has to start over writes a file twice, and the later pages count.
+        writes = list({item.row.id: item for item in pages if isinstance(item, Write)}.values())
+        moves = [item for item in pages if isinstance(item, Move)]
+
+        # 1. The ledger says what is about to change.
+        dirty = [self._dirty(write.row) for write in writes]
+        moving = [row._replace(placement=UNKNOWN_PLACEMENT, revisit=True) for row, _ in moves if not row.member]
+        ledger.put([*dirty, *moving])
+        self._begun.update(row[:2] for row in dirty)
+
+        # 2. The index gets the new pages and placements.
+        writes = self._write_pages(writes)
+        self._move_pages(moves)
+        outcomes = [self._settled(item) for item in batch if isinstance(item, Outcome)]
+
+        # 3. The index loses the pages past a file's new end, and the members that are gone.
+        surplus = [span for before, after in zip(dirty, writes, strict=True) for span in _outside(before, after.row)]
         stale = [row for outcome in outcomes for row in self._stale_members(outcome)]
-        self._ledger.put([row._replace(state=DELETING) for row in stale])
+        ledger.put([row._replace(state=DELETING) for row in stale])
         if spans := [*surplus, *(row.span for row in stale)]:
-            self._index.delete(spans)  # 3
-        with self._ledger.db.transaction():  # 4
-            self._ledger.put([*(row for row in rows if row.member), *filter(None, map(_final_row, outcomes))])
-            self._ledger.drop(stale)
-        self._context.report.pages += sum(row.high for row in rows)
+            self._index.delete(spans)
+
+        # 4. The ledger says what the index now holds, and what waits for a later stage.
+        with ledger.db.transaction():
+            ledger.put([*(each.row for each in writes if each.row.member), *filter(None, (o.row for o in outcomes))])
+            ledger.pending.replace([(write.row, write.pending) for write in writes])
+            ledger.drop(stale)
+
+        self._report.pages += sum(write.row.high for write in writes)
         for outcome in outcomes:
             self._count(outcome)
 
-    def _dirty(self, pages: Pages) -> Row:
-        row = pages.row
+    def _dirty(self, row: Row) -> Row:
         before = self._ledger.get(row.source, row.path, row.member)
         if before is None:
             return row._replace(state=DIRTY, arrived=row.revision)
@@ -67,77 +90,76 @@ class Writer:
 
     def _keep_for_others(self, root: Row) -> None:
         """When files swap names, the pages that one needs are those that the other overwrites."""
-        if root.state == DONE and root.checksum and self._context.worklist.may_want(root):
-            family = [root, *self._ledger.members(root.source, root.path)]
-            self._context.worklist.keep(root, ((row, self._index.read(row.span)) for row in family))
+        if root.state == DONE and root.checksum and self._worklist.may_want(root):
+            rows = [root, *self._ledger.members(root.source, root.path)]
+            self._worklist.keep(root, ((row, self._index.read(row.span)) for row in rows))
 
-    def _index_pages(self, written: list[Pages]) -> list[Row]:
-        """Returns the rows as they are afterwards: a file that the index refuses is indexed by name, or not at all."""
-        refused = self._index.write([pages.documents for pages in written]) if written else {}
+    def _write_pages(self, writes: list[Write]) -> list[Write]:
+        """Returns what was written: a file that the index refuses is indexed by name, or not at all."""
+        refused = self._index.write([write.documents for write in writes]) if writes else {}
         if not refused:
-            return [pages.row for pages in written]
-        stand_ins = {
-            pages.row.id: _stand_in(pages, refused[pages.row.id]) for pages in written if pages.row.id in refused
-        }
-        refused_again = self._index.write([pages.documents for pages in stand_ins.values()])
-        rows = []
-        for pages in written:
-            outcome, row, documents = stand_ins.get(pages.row.id, pages)
-            if row.id in refused:
-                row = row._replace(low=1) if row.id in refused_again else row
-                outcome.problems.append(
-                    Problem(row.source, documents[0]["path"]["real"], "failed", row.error or "", row.remedy)
-                )
-                outcome.refused = outcome.refused if row.member else row
-            rows.append(row)
-        return rows
+            return writes
+        by_name = {each.row.id: _by_name(each, refused[each.row.id]) for each in writes if each.row.id in refused}
+        for file_id in self._index.write([write.documents for write in by_name.values()]):
+            by_name[file_id] = by_name[file_id]._replace(row=by_name[file_id].row._replace(low=1))
+        for write in by_name.values():
+            self._refused.setdefault(write.row[:2], []).append(write.row)
+        return [by_name.get(write.row.id, write) for write in writes]
+
+    def _move_pages(self, moves: list[Move]) -> None:
+        """A file of which the index lacks a page stays dirty, and so is parsed again."""
+        missing = self._index.place([(placement, row.span.numbers) for row, placement in moves]) if moves else ()
+        rows = [row for row, _ in moves if row.id in missing]
+        roots = [root for key in {row[:2] for row in rows} if (root := self._ledger.get(*key))]
+        self._ledger.put([row._replace(state=DIRTY) for row in (*rows, *roots)])
+        self._unmoved.update(row[:2] for row in rows)
+
+    def _settled(self, outcome: Outcome) -> Outcome:
+        """The outcome in the light of what the index made of the file's pages."""
+        file, row, key = outcome.file, outcome.row, outcome.file.key
+        begun, unmoved, refused = key in self._begun, key in self._unmoved, self._refused.pop(key, [])
+        self._begun.discard(key)
+        self._unmoved.discard(key)
+        if unmoved:
+            return Outcome(file, try_again=not self._second_try)
+        if outcome.failed and begun:  # some of its pages were replaced, so its row stays dirty
+            return outcome._replace(row=None)
+        for each in refused:
+            if row and not each.member:
+                row = row._replace(low=each.low, high=0, status=each.status, error=each.error, remedy=each.remedy)
+        problems = [file.problem(each.member, "failed", each.error or "", each.remedy) for each in refused]
+        return outcome._replace(row=row, problems=[*outcome.problems, *problems]) if refused else outcome
 
     def _stale_members(self, outcome: Outcome) -> Iterator[Row]:
-        """This batch's members are in the ledger by now, with the visit's revision."""
-        row = outcome.row
-        if row and outcome.complete and (outcome.before or row.has_members) and not self._context.options.dry_run:
+        """This batch's members are in the ledger by now, with the revision of their file."""
+        row, kept = outcome.row, outcome.members_kept
+        if row and kept is not None and (outcome.file.before or row.has_members):
             for each in self._ledger.members(row.source, row.path):
-                if each.revision != outcome.revision and not _within(each.member, outcome.spared):
+                if each.revision != row.revision and not _within(each.member, kept):
                     yield each
 
     def _count(self, outcome: Outcome) -> None:
-        report = self._context.report
-        if not outcome.counted:
+        report, file, change = self._report, outcome.file, outcome.change
+        if outcome.try_again:
+            self._worklist.add_visit(file.key[0], file.entry, second_try=True)
             return
+        if outcome.gone:
+            self._worklist.add_gone(*file.key)
         report.visited += 1
         report.parsed += outcome.parsed
         report.failed += any(problem.status in FAILED for problem in outcome.problems)
-        if outcome.change:
-            setattr(report, outcome.change, getattr(report, outcome.change) + 1)
-            if report.on_change and outcome.change != "unchanged":
-                report.on_change(outcome.change, outcome.real_path)
-        if outcome.change == "added" and outcome.row and outcome.row.checksum:
-            self._context.worklist.note_added(outcome.row.checksum)
+        if change:
+            setattr(report, change, getattr(report, change) + 1)
+            if report.on_change and change != "unchanged":
+                report.on_change(change, file.source.real_path(file.entry.path))
+        if change == "added" and outcome.row and outcome.row.checksum:
+            self._worklist.note_added(outcome.row.checksum)
         for problem in outcome.problems:
             report.note(problem)
             log.debug("%s: %s: %s", problem.path, problem.status, problem.error)
 
 
-def delete_files(site: Site, roots: Sequence[Row], *, dry_run: bool = False) -> None:
-    """Delete files and their members: ledger, index, ledger."""
-    ledger = site.ledger
-    rows = [row for root in roots for row in (root, *ledger.members(root.source, root.path))]
-    if rows and not dry_run:
-        ledger.put([row._replace(state=DELETING) for row in rows])
-        site.index.delete([row.span for row in rows])
-    ledger.drop(rows)
-
-
-def _final_row(outcome: Outcome) -> Row | None:
-    row, refused = outcome.row, outcome.refused
-    if row and refused:
-        return row._replace(
-            low=refused.low, high=refused.high, status=refused.status, error=refused.error, remedy=refused.remedy
-        )
-    return row
-
-
-def _within(member: str, outer: set[str]) -> bool:
+def _within(member: str, outer: Container[str]) -> bool:
     while member and member not in outer:
         member = member.rpartition(MEMBER)[0]
     return bool(member)
@@ -149,10 +171,9 @@ def _outside(before: Row, after: Row) -> Iterator[PageSpan]:
             yield PageSpan(after.id, numbers)
 
 
-def _stand_in(pages: Pages, cause: str) -> Pages:
+def _by_name(write: Write, cause: str) -> Write:
+    (_, content, placement), row = write.documents[0], write.row
     error = f"the index refused it: {one_line(cause)[:500]}"
-    document = {key: value for key, value in pages.documents[0].items() if key not in {"content", "meta"}}
-    document["page"] = {"number": 0, "count": 0, "kind": "none"}
-    document["parse"] = {**document["parse"], "status": "failed", "error": error, "remedy": _REFUSED_REMEDY}
-    row = pages.row._replace(low=0, high=0, status="failed", error=error, remedy=_REFUSED_REMEDY)
-    return Pages(pages.outcome, row, [document])
+    parse = content.parse._replace(status="failed", error=error, remedy=_REFUSED_REMEDY)
+    documents = [PageDocument(NO_PAGE, replace(content, page_count=0, meta={}, parse=parse), placement)]
+    return Write(Row.of(documents, row.recipe, row.revision, has_members=row.has_members), documents, {})

@@ -16,7 +16,7 @@ from connector.strategies.base import Runner, Strategy, parser_name
 from connector.strategies.builtin.classic import Classic, Fastest
 from connector.strategies.builtin.ocr import WithOcr
 from connector.strategies.builtin.presets import NAMED
-from connector.strategies.combination import Combination, Resolvable, altered, resolve
+from connector.strategies.combination import Amendment, Combination, Resolvable, altered, resolve
 from connector.strategies.decorator import ParserDecorator, undecorated
 from connector.strategies.ids import ORIGINAL_PARSERS
 from connector.strategies.recipe import leaves
@@ -40,7 +40,10 @@ class Choice:
     @property
     def strategy(self) -> str | None:
         """The name for `parse.strategy`."""
-        return parser_name(self.parser) if self.parser else None
+        parser = self.parser
+        while isinstance(parser, Amendment):
+            parser = parser.parser
+        return parser_name(parser) if parser else None
 
     @property
     def reads_nothing(self) -> bool:

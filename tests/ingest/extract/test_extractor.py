@@ -9,7 +9,7 @@ import pytest
 
 from connector import parse_documents
 from connector.config import Settings
-from connector.ingest.extract.documents import document_file_id
+from connector.documents import document_file_id
 from connector.ingest.extract.members import distinct_names
 from connector.model import Limits
 from tests.support.pdfs import make_pdf
@@ -54,7 +54,12 @@ def test_a_page_document_has_the_agreed_fields(tmp_path):
         "checksum": hashlib.sha256(path.read_bytes()).hexdigest(),
         "url": path.as_uri(),
     }
-    assert first["path"] == {"real": str(path), "virtual": "/Q1 report.PDF"}
+    assert first["path"] == {
+        "real": str(path),
+        "virtual": "/Q1 report.PDF",
+        "folder": "/",
+        "relative": "Q1%20report.PDF",
+    }
     assert (first["source"], first["attributes"]["permissions"]) == ("docs", 640)
     assert first["parse"] == {"status": "ok", "strategy": "fallback", "parsers": ["pymupdf"]}
 

@@ -30,7 +30,7 @@ def sync(workspace):
         def run(path=b"", token=None):
             return indexer.sync([assembly.source_list_of(settings).target("docs", [path])], AUTOMATIC, token)
 
-        run.ledger = indexer.site.ledger
+        run.ledger = indexer.ledger
         yield run
 
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -70,9 +71,10 @@ def test_verify_says_what_differs_and_a_rebuild_mends_it(any_workspace):
     member = first["/box.zip!/m.txt"]
     with opened_index(any_workspace) as index:
         index.delete([PageSpan(first[path]["file"]["id"], range(1, 2)) for path in ("/a.txt", "/b.txt")])
-        file = member["file"] | {"checksum": "0" * 64, "indexing_date": "2026-01-01T00:00:00Z"}
-        stray = member | {"file": file | {"id": "0" * 32}, "path": {"real": "/stray", "virtual": "/stray"}}
-        index.write([[member | {"file": file}], [stray]])
+        (stored,) = index.read(PageSpan(member["file"]["id"], range(1, 2)))
+        other_bytes = replace(stored.content, info=stored.content.info._replace(checksum="0" * 64))
+        stray = replace(stored.placement, path=b"stray", member="")
+        index.write([[stored._replace(content=other_bytes)], [stored._replace(placement=stray)]])
     expected = {"/a.txt": "pages", "/b.txt": "missing", "/box.zip!/m.txt": "stale", "/stray": "orphan"}
     assert differences(any_workspace) == expected
     any_workspace.index(rebuild=True)

@@ -1,0 +1,26 @@
+"""What a file's bytes say: a strategy's result as the pages and the content that are stored."""
+
+from collections.abc import Sequence
+
+from connector.content.clean import clean
+from connector.documents import NO_PAGE, Content, FileInfo, ParseOutcome
+from connector.ingest.extract.meta import meta
+from connector.model import Page
+from connector.strategies.results.result import Result
+
+
+def content_of(info: FileInfo, result: Result, strategy: str | None) -> tuple[Content, Sequence[Page]]:
+    status, failure = _status(result), result.failure
+    pages = result.pages if status in {"ok", "partial"} else ()
+    error, remedy = (clean(failure.message), failure.remedy and clean(failure.remedy)) if failure else (None, None)
+    outcome = ParseOutcome(status, strategy, list(result.parsers) or None, error, remedy)
+    return Content(info, pages[-1].number if pages else 0, meta(result.metadata, pages), outcome), pages or [NO_PAGE]
+
+
+def _status(result: Result) -> str:
+    failure = result.failure
+    if failure is None:
+        return "ok" if result.pages or result.members else "empty"
+    if any(page.full_text for page in result.pages) or (result.members and failure.status == "failed"):
+        return "partial"
+    return failure.status

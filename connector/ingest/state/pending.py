@@ -1,0 +1,45 @@
+"""The ledger's table of the files and members that wait for a later stage."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from connector.ingest.state.database import Database
+from connector.ingest.state.rows import DONE, Row
+
+_OF_FILE = "source = ? AND path = ? AND member = ?"
+
+
+class PendingWork:
+    """An entry belongs to one revision of its file, so finishing an older one leaves it in place."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def replace(self, files: Sequence[tuple[Row, Mapping[str, int]]]) -> None:
+        """Say how many pages of each file wait for each stage."""
+        self.drop(row for row, _ in files)
+        entries = ((*row[:3], stage, row.revision, pages) for row, stages in files for stage, pages in stages.items())
+        self._db.many("INSERT INTO pending VALUES (?, ?, ?, ?, ?, ?)", entries)
+
+    def add_all(self, stage: str) -> None:
+        sql = "INSERT OR REPLACE INTO pending SELECT source, path, member, ?, revision, high FROM files WHERE high > 0"
+        self._db.query(sql, stage)
+
+    def drop(self, rows: Iterable[Row]) -> None:
+        self._db.many(f"DELETE FROM pending WHERE {_OF_FILE}", (row[:3] for row in rows))
+
+    def finish(self, stage: str, rows: Iterable[Row]) -> None:
+        sql = f"DELETE FROM pending WHERE {_OF_FILE} AND stage = ? AND revision <= ?"
+        self._db.many(sql, ((*row[:3], stage, row.revision) for row in rows))
+
+    def files(self, stage: str, sources: Collection[str], at_once: int) -> Iterator[list[Row]]:
+        """The rows of the finished files that wait for a stage, some at a time."""
+        sql = f"""
+            SELECT files.* FROM pending CROSS JOIN files USING (source, path, member)
+            WHERE source = ? AND (pending.path, pending.member) > (?, ?) AND stage = ? AND state = {DONE}
+            ORDER BY pending.path, pending.member LIMIT {at_once}
+        """
+        for source in sources:
+            after: tuple[bytes, str] = (b"", "")
+            while rows := list(map(Row._make, self._db.query(sql, source, *after, stage))):
+                yield rows
+                after = rows[-1].path, rows[-1].member
