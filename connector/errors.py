@@ -54,6 +54,18 @@ class FileGoneError(SourceError):
     """A listed file no longer exists."""
 
 
+class NotIndexedError(PagedexError):
+    """The index has no such file or page."""
+
+
+class ChangedError(PagedexError):
+    """The file's bytes are not those that were indexed."""
+
+
+class BusyError(PagedexError):
+    """No worker can be had for now."""
+
+
 class ParseError(PagedexError):
     """A parser cannot read a file. `status` becomes the document's `parse.status`.
 

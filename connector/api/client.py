@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from connector.api import assembly
 from connector.api.assembly import Config
+from connector.api.retrieval import Retriever
 from connector.index.results import Hit, Results, Search
 from connector.model import Document
 
@@ -34,6 +35,7 @@ class Pagedex:
         self._settings = assembly.settings_of(config).changed(data=folder, url=url, index=index, workers=workers)
         self._destination = assembly.destination_of(self._settings)
         self._index = assembly.index_of(self._settings)
+        self._retriever = Retriever(self._settings, self._index)
 
     def index(
         self,
@@ -84,28 +86,23 @@ class Pagedex:
         facets: bool = False,
     ) -> Results:
         """The best files with their best pages. `limit` and `offset` count files."""
-        return self._index.search(Search(query, scope, limit, offset, pages_per_file, facets))
+        return self._retriever.search(Search(query, scope, limit, offset, pages_per_file, facets))
 
     def search_all(self, query: str, *, scope: Literal["page", "file"] = "page") -> Iterator[Hit]:
         """Every matching page."""
-        return self._index.search_all(Search(query, scope))
+        return self._retriever.search_all(Search(query, scope))
 
     def export(self) -> Iterator[Document]:
         """Every page document, by `file.id` and page."""
-        return self._index.export()
+        return self._retriever.export()
 
     def status(self) -> dict[str, Any]:
         """Sources, counts and the last run, from the ledger."""
-        from connector.ingest.status import summary
-
-        source_list, composite = assembly.source_list_of(self._settings), assembly.composite_of(self._settings)
-        return {"index": self._index.describe(), **summary(self._destination, source_list, composite)}
+        return self._retriever.status()
 
     def failures(self) -> Iterator[Problem]:
         """Each file that is not wholly indexed, with its cause and remedy."""
-        from connector.ingest.status import failures
-
-        return failures(self._destination, assembly.source_list_of(self._settings))
+        return self._retriever.failures()
 
     def verify(self) -> Iterator[Problem]:
         """Each file on which the index and the ledger disagree."""
@@ -115,6 +112,7 @@ class Pagedex:
         return differences(self._destination, source_list, self._index, shard)
 
     def close(self) -> None:
+        self._retriever.close()
         self._index.close()
 
     def __enter__(self) -> Self:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from typing import Any
 
 from connector.api import assembly
 from connector.api.requests import IndexRequest, targets_of
+from connector.api.retrieval import Retriever
 from connector.config import Settings
 from connector.daemon.engine import Engine
 from connector.daemon.logs import log_error
@@ -20,18 +21,15 @@ from connector.documents import timestamp
 from connector.errors import ConfigError, LockedError, StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index
-from connector.ingest import status
 from connector.ingest.extract.extractor import Extractor
 from connector.ingest.indexer import Indexer
 from connector.ingest.state.source_list import SourceList
-from connector.ingest.sync.report import Options, Problem, Report
+from connector.ingest.sync.report import Options, Report
 from connector.sources.opening import open_source
 from connector.sources.settings import SourceSettings
 
 log = logging.getLogger(__name__)
 
-_STATUS_SHARE_OF_TIME = 0.1
-_SLOW_STATUS_SECONDS = 0.2
 _TICK_SECONDS = 0.05
 _READER_RETRY_SECONDS = 1
 _FIXED_AT_START = ("listen", "token", "allowed_hosts", "log_format")
@@ -57,9 +55,8 @@ class Daemon:
         self._read_again = read_again
         self._given = given
         self._destination = assembly.destination_of(settings)
-        self._counters = Counters(self.status)
+        self._counters = Counters(lambda: self.retriever.status(may_be_recent=True) | {"daemon": self.activity()})
         self._started = timestamp(datetime.now(UTC))
-        self._summary: tuple[float, dict[str, Any]] = (0, {})
         self._stopping = False
         self._reloads: SimpleQueue[Future[None]] = SimpleQueue()
         self._resources = ExitStack()
@@ -91,46 +88,11 @@ class Daemon:
     def close(self, seconds: float) -> bool:
         """End the workers, and say whether all passes ended in time."""
         self.engine.stop()
-        self.extractor.executor.close()
+        self._extractor.executor.close()
         deadline = time.monotonic() + seconds
         if idle := self._await_idle(lambda: time.monotonic() > deadline):
             self._resources.close()
         return idle
-
-    @property
-    def index(self) -> Index:
-        return self.engine.reader
-
-    @property
-    def extractor(self) -> Extractor:
-        return self.engine.indexer.extractor
-
-    @property
-    def language(self) -> str:
-        server = self.engine.settings.elasticsearch
-        return server.language if server.configured else "english"
-
-    def source(self, name: str) -> SourceSettings | None:
-        if target := self.engine.targets.get(name):
-            return target.source
-        return next(
-            (each for each in assembly.source_list_of(self.engine.settings).sources() if each.name == name), None
-        )
-
-    def status(self) -> dict[str, Any]:
-        """Counting a large ledger is slow, so however often this is asked, counting gets a small share of time."""
-        activity = self._activity()  # first, so that beside `idle` the counts are final
-        expires, summary = self._summary
-        if (began := time.monotonic()) >= expires:
-            summary = status.summary(
-                self._destination, assembly.source_list_of(self.engine.settings), self.extractor.composite
-            )
-            if (spent := time.monotonic() - began) > _SLOW_STATUS_SECONDS:
-                self._summary = began + spent / _STATUS_SHARE_OF_TIME, summary
-        return {"index": self.index.describe(), **summary, "daemon": activity}
-
-    def failures(self) -> Iterator[Problem]:
-        return status.failures(self._destination, assembly.source_list_of(self.engine.settings))
 
     def not_ready(self) -> str | None:
         return self.engine.trouble
@@ -141,7 +103,7 @@ class Daemon:
     def handle(self, request: dict[str, Any], token: CancelToken, report: Report) -> Any:
         """A request from the control socket."""
         if request["command"] == "status":
-            return self._activity()
+            return self.activity()
         if request["command"] == "remove":
             return self.engine.remove(request["source"], token)
         file = self.engine.settings.file
@@ -214,11 +176,16 @@ class Daemon:
         new.resources.callback(indexer.close)
         engine = Engine(new.settings, indexer, new.reader, self._counters, trouble)
         engine.follow(new.source_list, new.sources)
+
+        def followed(name: str) -> SourceSettings | None:
+            return target.source if (target := engine.targets.get(name)) else None
+
+        self._extractor, self.retriever = new.extractor, Retriever(new.settings, new.reader, new.extractor, followed)
         self.engine, self._resources, given_up = engine, new.resources, self._resources
         given_up.close()
         log.info("sources: %s", ", ".join(engine.targets) or "none yet (run: pagedex index FOLDER)")
 
-    def _activity(self) -> dict[str, Any]:
+    def activity(self) -> dict[str, Any]:
         engine = self.engine
         work = engine.work()
         reports = [each.report for each in work]

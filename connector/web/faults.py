@@ -5,20 +5,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from connector.errors import PagedexError, ParseError, QueryError, SourceError, StoreError
-
-
-class NotIndexedError(PagedexError):
-    """The index has no such file or page."""
-
-
-class ChangedError(PagedexError):
-    """The file's bytes are not those that were indexed."""
-
-
-class BusyError(PagedexError):
-    """No worker can be had for now."""
-
+from connector.errors import (
+    BusyError,
+    ChangedError,
+    NotIndexedError,
+    PagedexError,
+    ParseError,
+    QueryError,
+    SourceError,
+    StoreError,
+)
 
 _STATUSES: dict[type[PagedexError], int] = {
     QueryError: 400,

@@ -3,10 +3,12 @@
 import io
 import zipfile
 from contextlib import ExitStack, closing, contextmanager
+from copy import copy
 
 from fastapi.testclient import TestClient
 
 from connector.api import assembly
+from connector.api.retrieval import Retriever
 from connector.web.access import Access
 from connector.web.app import create_app
 
@@ -14,22 +16,24 @@ from connector.web.app import create_app
 class StillBackend:
     """A real index and real workers, without a daemon that would follow the files."""
 
-    language = "english"
-
     def __init__(self, workspace, held):
         self._settings = settings = assembly.settings_of(workspace.config)
-        self._pagedex = held.enter_context(workspace.open())
         scratch = workspace.folder / "scratch"
         scratch.mkdir(exist_ok=True)
         self.index = held.enter_context(assembly.index_of(settings))
         self.extractor = held.enter_context(
             closing(assembly.extractor_of(settings, assembly.composite_of(settings), scratch))
         )
+        self.retriever = Retriever(settings, self.index, self.extractor)
         self.trouble = None
-        self.status, self.failures = self._pagedex.status, self._pagedex.failures
 
-    def source(self, name):
-        return next((each for each in assembly.source_list_of(self._settings).sources() if each.name == name), None)
+    def without_caches(self):
+        twin = copy(self)
+        twin.retriever = Retriever(self._settings, self.index, self.extractor)
+        return twin
+
+    def activity(self):
+        return None
 
     def not_ready(self):
         return self.trouble

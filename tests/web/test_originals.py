@@ -1,10 +1,12 @@
 import os
 from urllib.parse import unquote
 
+import pymupdf
 import pytest
 
-from connector.web import files
-from tests.support.pdfs import make_pdf
+from connector.originals import files
+from tests.support import needs
+from tests.support.pdfs import make_pdf, make_scan
 from tests.support.web import serving
 
 
@@ -79,3 +81,20 @@ def test_a_link_prefix_is_used_if_it_is_a_web_address(workspace, prefix, start):
         url = site.link_of("two")["url"]
     assert url.startswith(start)
     assert url.endswith("/a%20b.pdf#page=2")
+
+
+def test_downloading_an_attachment_runs_no_ocr(workspace, tmp_path, monkeypatch):
+    tesseract, log = needs.program("tesseract", "tesseract-ocr"), tmp_path / "ocr.log"
+    with pymupdf.open(make_scan(tmp_path / "scan.pdf", ["The tenant pays the deposit"])) as document:
+        document.embfile_add("note.txt", b"a short attached remark")
+        document.save(workspace.docs / "scan.pdf")
+    (spy := tmp_path / "bin/tesseract").parent.mkdir()
+    spy.write_text(f'#!/bin/sh\necho "$@" >> {log}\nexec {tesseract} "$@"\n')
+    spy.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{spy.parent}:{os.environ['PATH']}")
+    workspace.index()
+    log.write_text("")
+    with serving(workspace) as site:
+        assert site.search("tenant")["total_pages"] == 1
+        assert site.original_of("remark").text == "a short attached remark"
+    assert [line for line in log.read_text().splitlines() if not line.startswith("--")] == []

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 from PIL import Image, ImageOps
 
-from connector.web import files, rendering
+from connector.originals import files, pictures
+from connector.web import queue
 from tests.support import needs
 from tests.support.pdfs import make_pdf, make_scan, picture_of, png
 from tests.support.web import Site, serving
@@ -70,10 +71,10 @@ def test_only_the_indexed_bytes_are_drawn(workspace, tmp_path):
 
 
 def test_a_drawing_that_kills_its_worker_costs_only_that_picture(site, monkeypatch):
-    with Site(site.backend) as fresh:
+    with Site(site.backend.without_caches()) as fresh:
         address = fresh.page_of("walnuts") + "/picture"
         with monkeypatch.context() as patch:
-            patch.setattr(rendering, "Draw", lambda *_: lambda report: os._exit(7))
+            patch.setattr(pictures, "Draw", lambda *_: lambda report: os._exit(7))
             answer = fresh.get(address)
         assert (answer.status_code, answer.json()["error"]) == (422, "the parser crashed: exit status 7")
         assert fresh.get(address).status_code == 200
@@ -89,8 +90,8 @@ def test_while_the_workers_are_busy_few_pictures_wait_and_searches_go_on(site, m
         return call(*arguments)
 
     monkeypatch.setattr(executor, "call", held_up)
-    monkeypatch.setattr(rendering, "_WAITING", 2)
-    with Site(site.backend) as fresh, ThreadPoolExecutor(6) as threads:
+    monkeypatch.setattr(queue, "_WAITING", 2)
+    with Site(site.backend.without_caches()) as fresh, ThreadPoolExecutor(6) as threads:
         address = fresh.page_of("walnuts") + "/picture"
         answers = as_completed([threads.submit(fresh.get, address) for _ in range(6)])
         try:

@@ -70,7 +70,7 @@ def test_a_page_comes_with_its_text_and_matches_in_code_points(site):
 
 def test_matches_follow_the_language_of_the_index(site, monkeypatch):
     page = site.page_of("keep")
-    monkeypatch.setattr(site.backend, "language", "none")
+    monkeypatch.setattr(site.backend.retriever, "language", "none")
     assert site.get(page, params={"q": "apple well"}).json()["highlights"] == [[14, 18]]
 
 

@@ -54,10 +54,10 @@ class Fastest(Classic):
     _id = "connector.strategies.classic:Fastest"
 
     def _order(self, parsers: list[Parser], scope: Scope) -> list[Parser]:
-        return sorted(map(_without_rendering, super()._order(parsers, scope)), key=lambda parser: parser.cost)
+        return sorted(map(without_rendering, super()._order(parsers, scope)), key=lambda parser: parser.cost)
 
 
-def _without_rendering(parser: Parser) -> Parser:
+def without_rendering(parser: Parser) -> Parser:
     if isinstance(parser, ParserDecorator):
-        return altered(parser, parser=_without_rendering(parser.parser))
+        return altered(parser, parser=without_rendering(parser.parser))
     return parser.without_rendering()

@@ -21,14 +21,16 @@ def routes(backend: Backend, *, guarded: bool) -> APIRouter:
     @router.get("/api/status", response_model=schema.Status)
     def status() -> Response:
         """Sources, counts and the progress of the running pass."""
-        return JSONResponse(backend.status())
+        activity = backend.activity()  # first, so that beside `idle` the counts are final
+        return JSONResponse(backend.retriever.status(may_be_recent=True) | {"daemon": activity})
 
     @router.get("/api/failures")
     def failures(
         limit: Annotated[int, Query(ge=1, le=1000)] = 100, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
     ) -> schema.Failures:
         """The files that are not wholly indexed, each with its cause and remedy."""
-        found = [schema.Problem(**each._asdict()) for each in islice(backend.failures(), offset, offset + limit + 1)]
+        wanted = islice(backend.retriever.failures(), offset, offset + limit + 1)
+        found = [schema.Problem(**each._asdict()) for each in wanted]
         return schema.Failures(failures=found[:limit], more=len(found) > limit)
 
     @router.head("/healthz", include_in_schema=False)

@@ -1,20 +1,18 @@
 """A page's text and picture, and the file that it is in."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from connector.index.query import highlight
-from connector.model import MAX_PAGE_NUMBER, Document
-from connector.originals.preview import Preview
+from connector.api.retrieval import PICTURE_WIDTH, PageView
+from connector.model import MAX_PAGE_NUMBER
 from connector.web import schema
 from connector.web.backend import Backend
-from connector.web.boxes import marked_boxes
-from connector.web.files import Files
-from connector.web.originals import Original, is_shown, link_to
-from connector.web.rendering import WIDTH, Pictures, Queue, has_picture, narrowed
+from connector.web.download import Download, is_shown, link_to
+from connector.web.queue import Queue, T
 
 FileId = Annotated[str, Path(pattern="^[0-9a-f]{32}$", description="A hit's `file.id`.")]
 Number = Annotated[int, Path(ge=0, le=MAX_PAGE_NUMBER, description="A hit's `page.number`.")]
@@ -23,62 +21,62 @@ Marked = Annotated[str, Query(description="The query whose matches are wanted.")
 
 def routes(backend: Backend) -> APIRouter:
     router = APIRouter(prefix="/api/files/{file_id}", tags=["pages"])
-    files, queue = Files(backend), Queue()
-    pictures = Pictures(backend, files)
+    queue = Queue()
 
-    async def preview_of(request: Request, file_id: FileId, number: Number) -> Preview:
-        document = await run_in_threadpool(files.page, file_id, number)
-        return pictures.kept(document) or await queue.run(request, partial(pictures.draw, document))
+    async def drawn(request: Request, file_id: str, number: int, work: Callable[[str, int], T]) -> T:
+        is_drawn = await run_in_threadpool(backend.retriever.is_drawn, file_id, number)
+        return await queue.run(request, partial(work, file_id, number), needs_worker=not is_drawn)
 
     @router.get("/pages/{number}", response_model=schema.Page, response_model_exclude_none=True)
     def page(file_id: FileId, number: Number, q: Marked = "") -> dict[str, Any]:
         """The page's text as it was indexed, and a link that opens the original at it."""
-        document = files.page(file_id, number)
-        parts = document["page"].get("header"), document.get("content"), document["page"].get("footer")
-        text = "\n".join(filter(None, parts))
-        reached = files.within_reach(document)
+        view = backend.retriever.view(file_id, number, q)
+        fields = view.document.as_json()
         return {
-            **{key: document[key] for key in ("page", "file", "path", "source", "parse")},
-            "text": text,
-            "highlights": highlight(q, text, backend.language),
-            "has_picture": reached is document and has_picture(document),
-            "original": _link(backend, reached, number if reached is document else 0),
+            **{key: fields[key] for key in ("page", "file", "path", "source", "parse")},
+            "text": view.document.page.full_text,
+            "highlights": view.highlights,
+            "has_picture": view.has_picture,
+            "original": _link(view),
         }
 
     @router.get("/pages/{number}/picture", response_class=Response, responses=_bytes("image/png", "image/jpeg"))
-    def picture(
-        preview: Annotated[Preview, Depends(preview_of)],
-        width: Annotated[int, Query(ge=1, description="At most this many pixels.")] = WIDTH,
+    async def picture(
+        request: Request,
+        file_id: FileId,
+        number: Number,
+        width: Annotated[int, Query(ge=1, description="At most this many pixels.")] = PICTURE_WIDTH,
     ) -> Response:
         """The page of a PDF or a picture file, without marks. If the file has changed, the status is 409."""
-        return Response(narrowed(preview, width), media_type=preview.media_type)
+        image, media_type = await drawn(request, file_id, number, partial(backend.retriever.picture, width=width))
+        return Response(image, media_type=media_type)
 
     @router.get("/pages/{number}/marks")
-    def marks(preview: Annotated[Preview, Depends(preview_of)], q: Marked = "") -> schema.Marks:
+    async def marks(request: Request, file_id: FileId, number: Number, q: Marked = "") -> schema.Marks:
         """Where the query matches on the page's picture."""
-        return schema.Marks(boxes=marked_boxes(q, preview.words, backend.language))
+        return schema.Marks(boxes=await drawn(request, file_id, number, partial(backend.retriever.marks, query=q)))
 
     @router.get("/original/{name}", response_class=Response, responses=_bytes("application/octet-stream"))
     async def original(
         request: Request, file_id: FileId, name: Annotated[str, Path(description="Any text; a tab's title.")]
     ) -> Response:
         """The file. PDFs and common pictures are sent to be shown, and all else to be saved."""
-        document = await run_in_threadpool(files.page, file_id)
-        opening = partial(Original, files, document)
-        return await (queue.run(request, opening) if "parent_id" in document["file"] else run_in_threadpool(opening))
+        retriever = backend.retriever
+        document = await run_in_threadpool(retriever.page, file_id)
+        is_member = bool(document.placement.member)
+        return await queue.run(request, lambda: Download(document, retriever.original(file_id)), needs_worker=is_member)
 
     return router
 
 
-def _link(backend: Backend, document: Document, number: int) -> schema.Link:
+def _link(view: PageView) -> schema.Link:
     """A `link_prefix` is used if it is a web address: browsers follow no other from a page, or run it."""
-    file, source = document["file"], backend.source(document["source"])
-    published = source and source.link_prefix and file["url"].lower().startswith(("http://", "https://"))
-    url = file["url"] if published and "parent_id" not in file else link_to(document)
-    place = f"#page={number}" if number and file["content_type"] == "application/pdf" else ""
-    return schema.Link(
-        url=url + place, filename=file["filename"], download=url != file["url"] and not is_shown(document)
-    )
+    file, place = view.original, view.original.placement
+    published = view.has_link_prefix and not place.member and place.url.lower().startswith(("http://", "https://"))
+    url = place.url if published else link_to(file)
+    if file is view.document and file.page.number and file.content.info.media_type == "application/pdf":
+        url += f"#page={file.page.number}"
+    return schema.Link(url=url, filename=place.filename, download=not published and not is_shown(file))
 
 
 def _bytes(*media_types: str) -> dict[int | str, dict[str, Any]]:

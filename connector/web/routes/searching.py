@@ -29,7 +29,7 @@ def routes(backend: Backend) -> APIRouter:
         """The best files with their best pages. Identical copies count as one file."""
         if limit * pages > MAX_RESULTS:
             raise QueryError(f"an answer holds at most {MAX_RESULTS:,} hits", "lower limit or pages")
-        results = backend.index.search(Search(q, scope, limit, offset, pages, facets))
+        results = backend.retriever.search(Search(q, scope, limit, offset, pages, facets))
         return {
             "hits": [_hit(hit, file) for file in results.files for hit in file.hits],
             "total_files": results.total_files,

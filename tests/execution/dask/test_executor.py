@@ -16,7 +16,7 @@ from connector.execution.base import Cancelled, CancelToken
 from connector.execution.dask.executor import ClusterExecutor
 from connector.execution.dask.messages import CHUNK_BYTES, LocalFile
 from connector.model import Limits
-from connector.originals.drawing import Draw
+from connector.originals.tasks import Draw
 from connector.parsers.base import Input
 from connector.sources.opening import open_source
 from connector.sources.settings import SourceSettings

@@ -1,7 +1,7 @@
 import pytest
 
+from connector.originals.marks import marked_boxes
 from connector.originals.preview import Word
-from connector.web.boxes import marked_boxes
 
 CELL = 0.01
 

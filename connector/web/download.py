@@ -1,7 +1,7 @@
 """Sending a file so that the browser shows or saves it, and never runs it."""
 
 import re
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import BinaryIO
 from urllib.parse import quote
@@ -10,8 +10,7 @@ from anyio import CancelScope, to_thread
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from connector.model import Document
-from connector.web.files import Files
+from connector.documents import PageDocument
 
 _CHUNK_BYTES = 256 * 1024
 _PICTURE_POLICY = "default-src 'none'; img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
@@ -23,24 +22,23 @@ _SHOWN = {"application/pdf": "script-src 'none'; frame-ancestors 'none'"} | {
 _UNSAFE_IN_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f/\\\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
-def link_to(document: Document) -> str:
+def link_to(document: PageDocument) -> str:
     """Relative to the search page. The name is there for the browser's tab."""
-    file = document["file"]
-    return f"api/files/{file['id']}/original/{quote(_name(document), safe='')}"
+    return f"api/files/{document.placement.file_id}/original/{quote(_name(document), safe='')}"
 
 
-def is_shown(document: Document) -> bool:
+def is_shown(document: PageDocument) -> bool:
     """Whether the browser shows the file. It saves all others."""
-    return document["file"]["content_type"] in _SHOWN
+    return document.content.info.media_type in _SHOWN
 
 
-class Original(StreamingResponse):
+class Download(StreamingResponse):
     """Opens the file at once, so that a fault is still an error, and closes it however the sending ends."""
 
-    def __init__(self, files: Files, document: Document) -> None:
+    def __init__(self, document: PageDocument, opening: AbstractContextManager[BinaryIO]) -> None:
         self._held = ExitStack()
-        stream: BinaryIO = self._held.enter_context(files.open(document))
-        name, media_type = _name(document), document["file"]["content_type"]
+        stream = self._held.enter_context(opening)
+        name, media_type = _name(document), document.content.info.media_type
         plain = re.sub(r"[^\w .()+,-]", "_", name, flags=re.ASCII)
         names = f"filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
         if is_shown(document):
@@ -57,5 +55,5 @@ class Original(StreamingResponse):
                 await to_thread.run_sync(self._held.close)
 
 
-def _name(document: Document) -> str:
-    return _UNSAFE_IN_NAME.sub("_", document["file"]["filename"])
+def _name(document: PageDocument) -> str:
+    return _UNSAFE_IN_NAME.sub("_", document.placement.filename)

@@ -1,0 +1,169 @@
+"""The one door to what an index holds, for the Python API, the commands and the web routes alike."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+
+from connector.api import assembly
+from connector.config import Settings
+from connector.documents import PageDocument
+from connector.errors import NotIndexedError
+from connector.index.base import Index, PageSpan
+from connector.index.query import highlight
+from connector.index.results import Hit, Results, Search
+from connector.model import Document
+
+if TYPE_CHECKING:
+    from connector.ingest.extract.extractor import Extractor
+    from connector.ingest.sync.report import Problem
+    from connector.originals.files import Files
+    from connector.originals.marks import Box
+    from connector.originals.pictures import Pictures
+    from connector.sources.settings import SourceSettings
+
+PICTURE_WIDTH = 1600
+_STATUS_SHARE_OF_TIME = 0.1
+_SLOW_STATUS_SECONDS = 0.2
+
+
+class PageView(NamedTuple):
+    """A page as it is shown. `highlights` are places in its full text.
+
+    `original` is the file to open for it: its own or, if that lies in one too large to unpack, the outermost.
+    `has_link_prefix` says whether its source gives files an address of their own.
+    """
+
+    document: PageDocument
+    highlights: list[tuple[int, int]]
+    has_picture: bool
+    original: PageDocument
+    has_link_prefix: bool
+
+
+class Retriever:
+    """Files are named by `file.id`, and all that is given of one goes through `page`. Safe to share between threads.
+
+    Without an `extractor`, it starts workers of its own when they are first needed, and `close` ends them. `followed`
+    gives a daemon's settings for a source, which may hold secrets that are not stored.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        index: Index,
+        extractor: Extractor | None = None,
+        followed: Callable[[str], SourceSettings | None] = lambda name: None,
+    ) -> None:
+        self.language = settings.elasticsearch.language if settings.elasticsearch.configured else "english"
+        self._settings = settings
+        self._destination = assembly.destination_of(settings)
+        self._index = index
+        self._extractor = extractor
+        self._followed = followed
+        self._originals: tuple[Files, Pictures] | None = None
+        self._recent_status: tuple[float, dict[str, Any]] = (0, {})
+        self._resources = ExitStack()
+        self._lock = Lock()
+
+    def search(self, request: Search) -> Results:
+        return self._index.search(request)
+
+    def search_all(self, request: Search) -> Iterator[Hit]:
+        return self._index.search_all(request)
+
+    def export(self) -> Iterator[Document]:
+        return self._index.export()
+
+    def page(self, file_id: str, number: int | None = None) -> PageDocument:
+        """The page of this number, or else the file's first document."""
+        numbers = range(2) if number is None else range(number, number + 1)
+        if found := self._index.read(PageSpan(file_id, numbers)):
+            return found[0]
+        what = "file" if number is None else "page"
+        raise NotIndexedError(f"this {what} is not in the index", "it may have been moved or deleted; search again")
+
+    def view(self, file_id: str, number: int, query: str = "") -> PageView:
+        from connector.originals.pictures import has_picture
+
+        document = self.page(file_id, number)
+        original, source = self._files.within_reach(document), self._source(document.placement.source)
+        highlights = highlight(query, document.page.full_text, self.language)
+        drawable = original is document and has_picture(document)
+        return PageView(document, highlights, drawable, original, bool(source and source.link_prefix))
+
+    def is_drawn(self, file_id: str, number: int) -> bool:
+        """Whether the page's picture and marks can be had without a worker."""
+        return self.page(file_id, number) in self._pictures
+
+    def picture(self, file_id: str, number: int, width: int = PICTURE_WIDTH) -> tuple[bytes, str]:
+        """The page of a PDF or a picture file, at most this wide, and its media type."""
+        from connector.originals.pictures import narrowed
+
+        preview = self._pictures.draw(self.page(file_id, number))
+        return narrowed(preview, width), preview.media_type
+
+    def marks(self, file_id: str, number: int, query: str) -> list[Box]:
+        """Where the query matches on the page's picture."""
+        from connector.originals.marks import marked_boxes
+
+        return marked_boxes(query, self._pictures.draw(self.page(file_id, number)).words, self.language)
+
+    def original(self, file_id: str) -> AbstractContextManager[BinaryIO]:
+        """A file in a source comes as it is now. A member is unpacked by a worker, and comes as it was indexed."""
+        return self._files.open(self.page(file_id))
+
+    def status(self, *, may_be_recent: bool = False) -> dict[str, Any]:
+        """Counting a large ledger is slow. With `may_be_recent`, it gets a small share of time however often asked."""
+        from connector.ingest.status import summary
+
+        expires, counts = self._recent_status
+        if (began := time.monotonic()) >= expires or not may_be_recent:
+            composite = self._extractor.composite if self._extractor else assembly.composite_of(self._settings)
+            counts = summary(self._destination, assembly.source_list_of(self._settings), composite)
+            if (spent := time.monotonic() - began) > _SLOW_STATUS_SECONDS:
+                self._recent_status = began + spent / _STATUS_SHARE_OF_TIME, counts
+        return {"index": self._index.describe(), **counts}
+
+    def failures(self) -> Iterator[Problem]:
+        """Each file that is not wholly indexed. One thread reads it, and may stop early."""
+        from connector.ingest.status import failures
+
+        return failures(self._destination, assembly.source_list_of(self._settings))
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _source(self, name: str) -> SourceSettings | None:
+        return self._followed(name) or next(
+            (each for each in assembly.source_list_of(self._settings).sources() if each.name == name), None
+        )
+
+    @property
+    def _files(self) -> Files:
+        return self._open_originals()[0]
+
+    @property
+    def _pictures(self) -> Pictures:
+        return self._open_originals()[1]
+
+    def _open_originals(self) -> tuple[Files, Pictures]:
+        from tempfile import TemporaryDirectory
+
+        from connector.originals.files import Files
+        from connector.originals.pictures import Pictures
+
+        with self._lock:
+            if not self._extractor:
+                settings, hold = self._settings.changed(cluster=""), self._resources.enter_context
+                scratch = Path(hold(TemporaryDirectory(prefix="pagedex-")))
+                composite = assembly.composite_of(settings)
+                self._extractor = hold(closing(assembly.extractor_of(settings, composite, scratch)))
+            if not self._originals:
+                files = Files(self._extractor, self.page, self._source)
+                self._originals = files, Pictures(files, PICTURE_WIDTH)
+            return self._originals
