@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from connector import Pagedex
+from connector.documents import PageDocument
 from connector.index.base import Index
 from connector.index.opening import open_index
 from connector.index.server.bulk import index_action
-from connector.index.server.mapping import with_search_fields
+from connector.index.server.mapping import search_fields
 from connector.index.settings import ServerSettings
 from connector.model import Document
 
@@ -53,10 +54,10 @@ def bulk_bodies(lines: str, folder: Path) -> Path:
     folder.mkdir()
     bodies = [bytearray()]
     for pages in by_file([json.loads(line) for line in lines.split("\n") if line]):
-        for document in with_search_fields(pages):
+        for document, fields in zip(pages, search_fields([*map(PageDocument.from_json, pages)]), strict=True):
             if len(bodies[-1]) > ServerSettings().bulk_bytes:
                 bodies.append(bytearray())
-            bodies[-1] += index_action(document).lines
+            bodies[-1] += index_action({**document, "search": fields}).lines
     for number, body in enumerate(bodies):
         (folder / f"{number:06}").write_bytes(body)
     return folder

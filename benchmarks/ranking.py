@@ -50,7 +50,7 @@ def ranking(bench: Bench) -> Iterator[Figure]:
     phrases = draw(documents, bench.sized(1000), seed=1)
     for url in dict.fromkeys([None, bench.url]):
         with scratch_index(url) as index:
-            index.write(by_file(documents))
+            index.restore(by_file(documents))
             index.refresh()
             for form, target in TARGETS.items():
                 right = sum(first(index, form.format(phrase)) == page for phrase, page in phrases.items())

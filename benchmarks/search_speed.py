@@ -34,6 +34,7 @@ def repeated(documents: list[Document], pages: int) -> Iterator[list[Document]]:
         for file in by_file(documents[: pages - copy * len(documents)]):
             name = file_id(str(copy), file[0]["file"]["id"].encode())
             path = {key: f"/{copy}{value}" for key, value in file[0]["path"].items()}
+            path["relative"] = f"{copy}/{file[0]['path']['relative']}"
             changed = {"file": {**file[0]["file"], "id": name, "checksum": name}, "path": path}
             yield [document | changed for document in file]
 
@@ -41,7 +42,7 @@ def repeated(documents: list[Document], pages: int) -> Iterator[list[Document]]:
 def fill(index: Index, bare: sqlite3.Connection, files: Iterator[list[Document]]) -> None:
     bare.execute("CREATE VIRTUAL TABLE bare USING fts5(content, tokenize='porter unicode61')")
     for file in files:
-        index.write([file])
+        index.restore([file])
         bare.executemany("INSERT INTO bare VALUES (?)", [(document.get("content", ""),) for document in file])
     bare.commit()
     index.refresh()  # as at the end of every pass

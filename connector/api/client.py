@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from connector.api import assembly
 from connector.api.assembly import Config
 from connector.api.retrieval import Retriever
+from connector.api.upgrading import upgrade_if_outdated
 from connector.index.results import Hit, Results, Search
 from connector.model import Document
 
@@ -66,6 +67,7 @@ class Pagedex:
         """Forget a source and delete its pages. Returns how many files it had."""
         from connector.api.requests import source_to_remove
 
+        upgrade_if_outdated(self._destination, self._index)
         settings = self._settings.changed(cluster="")
         composite = assembly.composite_of(settings)
         with self._destination.lock("remove"), assembly.open_indexer(settings, composite, self._index) as indexer:
@@ -108,6 +110,7 @@ class Pagedex:
         """Each file on which the index and the ledger disagree."""
         from connector.ingest.status import differences
 
+        upgrade_if_outdated(self._destination, self._index)
         source_list, shard = assembly.source_list_of(self._settings), assembly.shard_of(self._settings)
         return differences(self._destination, source_list, self._index, shard)
 

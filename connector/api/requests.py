@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from connector.api import assembly
+from connector.api.upgrading import upgrade
 from connector.config import Settings
 from connector.errors import ConfigError
 from connector.execution.base import CancelToken
@@ -46,6 +47,7 @@ def run_request(settings: Settings, index: Index, request: IndexRequest, report:
             dry_run(destination.ledger, index, extractor, assembly.shard_of(settings), targets, request.options, report)
         return report
     with destination.lock("index"):
+        upgrade(destination, index)
         source_list = assembly.source_list_of(settings)
         targets = targets_of(request, source_list, composite, index)
         with assembly.open_indexer(settings, composite, index) as indexer:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from connector.api import assembly
+from connector.api.upgrading import upgrade_if_outdated
 from connector.config import Settings
 from connector.documents import PageDocument
 from connector.errors import NotIndexedError
@@ -62,7 +64,8 @@ class Retriever:
         self.language = settings.elasticsearch.language if settings.elasticsearch.configured else "english"
         self._settings = settings
         self._destination = assembly.destination_of(settings)
-        self._index = index
+        self._stored = index
+        self._in_daemon = extractor is not None
         self._extractor = extractor
         self._followed = followed
         self._originals: tuple[Files, Pictures] | None = None
@@ -77,7 +80,7 @@ class Retriever:
         return self._index.search_all(request)
 
     def export(self) -> Iterator[Document]:
-        return self._index.export()
+        return self._stored.export()
 
     def page(self, file_id: str, number: int | None = None) -> PageDocument:
         """The page of this number, or else the file's first document."""
@@ -121,22 +124,36 @@ class Retriever:
         """Counting a large ledger is slow. With `may_be_recent`, it gets a small share of time however often asked."""
         from connector.ingest.status import summary
 
+        self._upgrade_ledger()
         expires, counts = self._recent_status
         if (began := time.monotonic()) >= expires or not may_be_recent:
             composite = self._extractor.composite if self._extractor else assembly.composite_of(self._settings)
             counts = summary(self._destination, assembly.source_list_of(self._settings), composite)
             if (spent := time.monotonic() - began) > _SLOW_STATUS_SECONDS:
                 self._recent_status = began + spent / _STATUS_SHARE_OF_TIME, counts
-        return {"index": self._index.describe(), **counts}
+        return {"index": self._stored.describe(), **counts}
 
     def failures(self) -> Iterator[Problem]:
         """Each file that is not wholly indexed. One thread reads it, and may stop early."""
         from connector.ingest.status import failures
 
+        self._upgrade_ledger()
         return failures(self._destination, assembly.source_list_of(self._settings))
 
     def close(self) -> None:
         self._resources.close()
+
+    @cached_property
+    def _index(self) -> Index:
+        """In the present format. A daemon has the lock, and upgrades it when it first reaches it."""
+        if not self._in_daemon:
+            upgrade_if_outdated(self._destination, self._stored, ledger=False)
+        return self._stored
+
+    def _upgrade_ledger(self) -> None:
+        """With it the embedded index, but not a server's: the ledger can be read while that is down."""
+        if not self._in_daemon:
+            upgrade_if_outdated(self._destination, None if self._settings.elasticsearch.configured else self._stored)
 
     def _source(self, name: str) -> SourceSettings | None:
         return self._followed(name) or next(

@@ -7,11 +7,12 @@ from typer import Exit, Option
 
 from connector.api import assembly
 from connector.api.client import Pagedex
+from connector.api.upgrading import upgrade_if_outdated
 from connector.cli import options
 from connector.cli.terminal import complain, counted, explained, inert, json_line, styled
 from connector.config import Settings
 from connector.daemon import control
-from connector.errors import StoreError
+from connector.errors import LockedError, StoreError
 from connector.ingest.status import stamp_differs
 
 
@@ -60,8 +61,9 @@ def _daemon(settings: Settings) -> Any:
 def _trouble(settings: Settings) -> str | None:
     try:
         with assembly.index_of(settings, retry_seconds=1) as index:
+            upgrade_if_outdated(assembly.destination_of(settings), index)
             differs = stamp_differs(assembly.destination_of(settings), index)
-    except StoreError as error:
+    except (LockedError, StoreError) as error:
         return str(error)
     return (
         "the index was deleted or replaced, so these counts are out of date (run: pagedex index)" if differs else None

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from threading import Thread
 
 from connector.api import assembly
+from connector.api.upgrading import upgrade
 from connector.config import Settings
 from connector.daemon import control
 from connector.daemon.service import Daemon
@@ -24,6 +25,7 @@ def run(settings: Settings, read_again: Callable[[], Settings], sources: Sequenc
     """Until SIGTERM or SIGINT. Must be called in the main thread."""
     access, destination = Access.of(settings.daemon), assembly.destination_of(settings)
     with destination.lock("run"), _listening(access) as listener:
+        upgrade(destination, None)  # the index follows with the first pass, while the health checks answer
         daemon = Daemon(settings, read_again, sources)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: daemon.ask_to_stop())

@@ -56,25 +56,30 @@ class Index(ABC):
         """The index's stamp, or `None` if it does not exist. Refuses a foreign index and a newer format."""
 
     @abstractmethod
+    def outdated(self) -> bool:
+        """Whether it has an earlier format. Until `prepare` has migrated it, it can only be counted and exported."""
+
+    @abstractmethod
     def prepare(self) -> Stamp:
-        """Make it ready for writing: create it if it is missing."""
+        """Make it ready for writing: create it if it is missing, and migrate it if it is outdated."""
 
     @abstractmethod
     def write(self, files: Sequence[Sequence[PageDocument]]) -> dict[str, str]:
         """Store the documents durably, over any with the same ids. Each item is all the pages of one file, in order.
 
-        Returns the cause, by `file.id`, for each file of which the index refused a page for good.
+        Their other pages may stay. Returns the cause, by `file.id`, for each file with a page refused for good.
         """
 
+    def restore(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
+        """As `write`, for exported documents. They pass through no ingest pipeline, and keep what one has added."""
+        return self.write([list(map(PageDocument.from_json, documents)) for documents in files])
+
+    @abstractmethod
     def place(self, files: Sequence[tuple[Placement, range]]) -> set[str]:
         """Give the pages of these numbers a new placement, durably. Their file's id, and so its name, stays the same.
 
         Returns the ids of the files that must be written anew, as a page was missing or was refused.
         """
-        stored = {new.file_id: self.read(PageSpan(new.file_id, numbers)) for new, numbers in files}
-        missing = {new.file_id for new, numbers in files if len(stored[new.file_id]) != len(numbers)}
-        placed = [[page._replace(placement=new) for page in stored[new.file_id]] for new, _ in files]
-        return missing | self.write(placed).keys()
 
     @abstractmethod
     def delete(self, spans: Sequence[PageSpan]) -> None:
@@ -83,6 +88,10 @@ class Index(ABC):
     @abstractmethod
     def read(self, span: PageSpan) -> list[PageDocument]:
         """The stored documents in order, whether or not a search can see them yet."""
+
+    def reusable(self, span: PageSpan) -> list[PageDocument]:
+        """Those of `read` that may be written again: an ingest pipeline must not meet text that it has changed."""
+        return self.read(span)
 
     @abstractmethod
     def refresh(self) -> None:
@@ -109,8 +118,11 @@ class Index(ABC):
         """Every matching page, in bounded memory. Paging, facets and the folding of copies do not apply."""
 
     @abstractmethod
-    def start_rebuild(self) -> "Index":
-        """An empty index of the same identity, which searches do not see. Drops what an unfinished rebuild left."""
+    def start_rebuild(self, stamp: Stamp | None = None) -> "Index":
+        """An empty index, which searches do not see. Drops what an unfinished rebuild left.
+
+        It has the same identity and a new generation, or else this stamp.
+        """
 
     @abstractmethod
     def finish_rebuild(self, staged: "Index") -> None:

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from itertools import chain, islice, product
 from urllib.parse import quote
 
-from connector.documents import MEMBER, PageDocument, document_file_id
-from connector.model import Document
+from connector.documents import MEMBER, document_file_id
+from connector.model import Document, display_path
 
 _SPELLED_BYTE = re.compile(rb"(\\x[89a-f][0-9a-f])")
 _MOST_READINGS = 4096
 
 
-def upgraded(document: Document) -> PageDocument:
-    return PageDocument.from_json({**document, "path": {**document["path"], "relative": quote(_exact_path(document))}})
+def upgraded(document: Document) -> Document:
+    path = _exact_path(document)
+    added = {"folder": f"/{display_path(path.rpartition(b'/')[0])}", "relative": quote(path)}
+    return {**document, "path": document["path"] | added}
 
 
 def _exact_path(document: Document) -> bytes:

@@ -7,7 +7,7 @@ from connector.index.query.marks import Marker
 from connector.index.results import Facet, Hit
 from connector.model import Document
 
-# Beside a match in the page's own text, which weighs 1. `derived.Surroundings` says what each is.
+# Beside a match in the page's own text, which weighs 1. `derived.PageText` says what each is.
 MARGIN_WEIGHT = 0.05
 ABOUT_WEIGHT = 0.3
 CONTEXT_WEIGHT = 0.5

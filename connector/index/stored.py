@@ -4,8 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from connector.errors import IndexMissingError, StoreError
-from connector.index.base import Stamp, StoredFile
+from connector.errors import IndexMissingError, StoreError, StoreUnavailableError
+from connector.index.base import Stamp
+from connector.model import Document
+
+FORMAT = 2
+UPGRADE_REMEDY = "as a user who may write to it, and with no other writer running, run: pagedex status"
+_PAGES_AT_ONCE = 2000
 
 
 def new_stamp(identity: str | None = None) -> Stamp:
@@ -16,21 +21,24 @@ def missing_index(place: str) -> IndexMissingError:
     return IndexMissingError(f"there is no index at {place}", "pagedex index FOLDER creates it")
 
 
-def check_format(place: str, found: int, known: int) -> None:
-    if found > known:
+def check_format(place: str, found: int, oldest: int = FORMAT) -> None:
+    if found > FORMAT:
         raise StoreError(
-            f"the index at {place} was made by a newer Pagedex: its format is {found}, and this one reads {known}",
+            f"the index at {place} was made by a newer Pagedex: its format is {found}, and this one reads {FORMAT}",
             "upgrade Pagedex",
         )
+    if found < oldest:
+        raise StoreUnavailableError(f"the index at {place} has format {found}, and must be upgraded", UPGRADE_REMEDY)
 
 
-def merge_versions(versions: Iterable[StoredFile]) -> Iterator[StoredFile]:
-    """One entry for each file, from entries in `file.id` order. An interrupted run leaves pages of two versions."""
-    for _, group in groupby(versions, key=lambda version: version.file_id):
-        found = list(group)
-        yield found[0]._replace(
-            checksum=found[0].checksum if len({version.checksum for version in found}) == 1 else None,
-            pages=sum(version.pages for version in found),
-            lowest=min(version.lowest for version in found),
-            highest=max(version.highest for version in found),
-        )
+def whole_files(documents: Iterable[Document]) -> Iterator[list[list[Document]]]:
+    """An export in batches for `Index.restore`."""
+    batch: list[list[Document]] = []
+    pages = 0
+    for _, file in groupby(documents, lambda document: document["file"]["id"]):
+        batch.append(list(file))
+        if (pages := pages + len(batch[-1])) >= _PAGES_AT_ONCE:
+            yield batch
+            batch, pages = [], 0
+    if batch:
+        yield batch

@@ -33,7 +33,7 @@ def test_each_query_finds_the_right_pages(server):
     assert page["_source"]["page"]["number"] == 2
     assert "<em>debate</em>" in page["highlight"]["content"][0]
     for answer in (phrase, filtered):
-        assert [hit["_id"] for hit in answer["hits"]["hits"]] == [f"{minutes[0]['file']['id']}:1"]
+        assert [hit["_id"] for hit in answer["hits"]["hits"]] == [f"{minutes[0].placement.file_id}:1"]
     assert [each["key"] for each in both["aggregations"]["files"]["buckets"]] == ["/srv/docs/2026/minutes.pdf"]
     if elastic_spec.available():
         assert elastic_spec.errors([Request("POST", path, {}, query.encode()) for query in QUERIES]) == []

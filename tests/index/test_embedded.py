@@ -6,12 +6,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from connector.errors import IndexMissingError, StoreError, StoreUnavailableError
-from connector.index.embedded import EmbeddedIndex, database, store
+from connector.index.embedded import EmbeddedIndex, database, fulltext, rows, store
 from connector.index.results import Search
 from tests.support.indexed import make_file, ranked, span
 
@@ -93,8 +94,62 @@ def test_deleting_every_page_leaves_nothing_behind(index, path):
     with closing(sqlite3.connect(path)) as db:
         for table in ("words", "exact", "bridges"):
             db.execute(f"CREATE VIRTUAL TABLE temp.{table}_left USING fts5vocab(main, {table}, row)")
-        for table in ("files", "shared", "pages", "words_left", "exact_left", "bridges_left"):
+        for table in ("files", "contents", "pages", "indexed", "words_left", "exact_left", "bridges_left"):
             assert db.execute(f"SELECT * FROM {table}").fetchall() == []
+
+
+@pytest.mark.parametrize("remove", ["delete", "write"])
+def test_no_word_is_left_behind_by_a_python_that_reads_words_otherwise(index, path, monkeypatch, remove):
+    old, fold = make_file("a.pdf", "alpha\U00011f04beta", "gamma"), fulltext.fold
+    monkeypatch.setattr(fulltext, "fold", lambda text: fold(text.replace("\U00011f04", " ")))  # unassigned until 3.12
+    index.write([old])
+    assert ranked(index, "beta") == ["a.pdf:1"]
+    monkeypatch.setattr(fulltext, "fold", lambda text: fold(text.replace("\U00011f04", "k")))
+    if remove == "delete":
+        index.delete([span(old)])
+    index.write([make_file("a.pdf", "delta", "gamma")])
+    assert ranked(index, 'alpha OR beta OR "beta" OR alphakbeta') == []
+    assert sorted(ranked(index, "word OR delta OR gamma")) == ["a.pdf:1", "a.pdf:2", "kept.pdf:1"]
+
+
+def test_a_new_placement_changes_one_row(index):
+    file = make_file("a.pdf", *["text"] * 50)
+    index.write([file])
+    with index._database.connection() as db:
+        before = db.total_changes
+    index.place([(replace(file[0].placement, tags=("a=b",)), range(1, 51))])
+    assert db.total_changes - before == 1
+
+
+def test_only_the_pages_that_differ_are_indexed_again(index, monkeypatch):
+    pages = [f"page{number} " + "filler " * 40 for number in range(100)]
+    index.write([make_file("a.log", *pages)])
+    indexed, insert = [], fulltext.insert
+    monkeypatch.setattr(fulltext, "insert", lambda db, new: insert(db, (indexed.append(each) or each for each in new)))
+    longer = make_file("a.log", *pages, "appended")
+    index.write([longer])
+    assert [text.body for _, text in indexed] == [pages[-1], "appended"]
+    assert index.read(span(longer, range(200))) == longer
+
+
+def test_a_large_file_has_no_checksum_until_the_last_of_its_transactions(index, monkeypatch):
+    monkeypatch.setattr(rows, "_WRITTEN_AT_ONCE", 1000)
+    monkeypatch.setattr(rows, "DELETED_AT_ONCE", 10)
+    seen, write = [], rows.write
+
+    def watched(db, batch):
+        seen.append(next((file.checksum for file in index.files("logs")), None))
+        return write(db, batch)
+
+    monkeypatch.setattr(rows, "write", watched)
+    for count in (80, 20):
+        file = make_file("a.log", *[f"version{count} " * 20] * count, source="logs")
+        seen.clear()
+        index.write([file])
+        assert len(seen) > 5
+        assert set(seen[1:]) == {None}
+        assert index.read(span(file)) == file
+        assert [each.checksum for each in index.files("logs")] == [file[0].content.info.checksum]
 
 
 def test_a_file_deleted_while_it_is_open_is_missed_and_made_anew(index, path):
@@ -151,7 +206,7 @@ def test_after_much_writing_the_segments_are_merged_and_nothing_else_changes(ind
             return db.execute("SELECT count(DISTINCT segid) FROM words_idx").fetchone()[0]
 
     monkeypatch.setattr(store, "_WORTH_MERGING", 5)
-    monkeypatch.setattr(store, "_MERGE_STEP", 2)
+    monkeypatch.setattr(fulltext, "_MERGE_STEP", 2)
     for file in BULKY[:6]:
         index.write([file])
     assert segments() > 1

@@ -24,7 +24,7 @@ FILES = [
     ),
     *(make_file(f"{folder}/twin.pdf", "ibis", "ibis", "other", data="same") for folder in ("y", "x", "z")),
     make_file("single.pdf", f"ibis{PADDING}"),
-    *(make_file(f"vacant-{number}.txt", data="none", file={"filesize": 0}) for number in range(2)),
+    *(make_file(f"vacant-{number}.txt", data="none", size=0) for number in range(2)),
     *(make_file(f"shelf-{number:02}.pdf", "cover", *["crane"] * 4) for number in range(25)),
 ]
 

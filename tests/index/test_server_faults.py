@@ -46,7 +46,7 @@ def test_requests_go_through_the_official_client_and_are_bounded_by_bytes(connec
 
 
 def test_after_429_only_what_was_rejected_is_sent_again(index, relay):
-    unlucky = f"{FILES[3][0]['file']['id']}:2"
+    unlucky = f"{FILES[3][0].placement.file_id}:2"
     relay.fail(429, times=2)
     relay.reject_items(lambda name: name == unlucky)
     assert_all_are_written(index)
@@ -92,17 +92,17 @@ def test_413_makes_batches_smaller_and_refuses_only_a_page_that_can_never_fit(in
     huge = make_file("huge.txt", "word " * 10_000)
     relay.max_body = 20_000
     refused = index.write([*FILES[:10], huge, *FILES[10:]])
-    assert list(refused) == [huge[0]["file"]["id"]]
-    assert "more than the server takes" in refused[huge[0]["file"]["id"]]
+    assert list(refused) == [huge[0].placement.file_id]
+    assert "more than the server takes" in refused[huge[0].placement.file_id]
     assert list(index.export()) == in_export_order(*FILES)
     assert len(relay.written) < 25
 
 
 def test_a_page_that_the_mapping_refuses_fails_its_file_only(index):
-    odd = make_file("odd.pdf", "text", surprise="field")
+    odd = make_file("odd.pdf", "text", meta={"surprise": "field"})
     refused = index.write([odd, *FILES])
-    assert list(refused) == [odd[0]["file"]["id"]]
-    assert "surprise" in refused[odd[0]["file"]["id"]]
+    assert list(refused) == [odd[0].placement.file_id]
+    assert "surprise" in refused[odd[0].placement.file_id]
     assert index.sources() == {"docs": 40}
 
 
@@ -127,7 +127,7 @@ def test_a_read_only_index_says_so_and_can_still_be_searched(index, server):
         with pytest.raises(StoreUnavailableError, match=r"is blocked.*read-only"):
             change()
     assert ranked(index, "one") == ["0.pdf:1"]
-    assert list(index.export()) == FILES[0]
+    assert list(index.export()) == in_export_order(FILES[0])
     server.block(False)
     assert_all_are_written(index)
 
@@ -213,7 +213,7 @@ def test_a_user_needs_no_cluster_privilege_and_a_reader_no_more_than_reading(ind
     reader = connect()
     assert ranked(reader, "one") == ["0.pdf:1"]
     relay.fail(403, path="_refresh")
-    assert list(reader.export()) == FILES[0]
+    assert list(reader.export()) == in_export_order(FILES[0])
     relay.fail(403)
     with pytest.raises(StoreError, match="privileges"):
         reader.write(FILES)

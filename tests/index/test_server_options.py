@@ -95,7 +95,7 @@ def test_pages_go_through_the_ingest_pipeline_and_a_missing_one_stops_the_run(se
             index.write([file])
         finally:
             server.request("DELETE", f"/_ingest/pipeline/{name}")
-        assert index.read(span(file))[0]["content"] == "TEXT"
+        assert index.read(span(file))[0].page.text == "TEXT"
 
 
 def test_metadata_never_changes_the_mapping(server):

@@ -10,7 +10,7 @@ from connector.index.results import Search
 from connector.index.server import ServerIndex, mapping
 from connector.index.settings import LANGUAGES, ServerSettings
 from tests.support import elastic_spec, needs
-from tests.support.indexed import found, make_file, span
+from tests.support.indexed import found, in_export_order, make_file, span
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,10 @@ def test_every_kind_of_request_is_valid_and_a_planted_error_in_any_is_caught(rel
         index.start_rebuild()
         staged = index.start_rebuild()
         staged.write([file])
+        staged.restore([in_export_order(file)])
         index.finish_rebuild(staged)
+        with ServerIndex(relay.settings) as without_pipeline:
+            assert without_pipeline.place([(file[0].placement, range(1, 3))]) == set()
         for scope in ("page", "file"):
             query = 'one two "two one" "one two"~3 tw* one-t* -three path:long type:pdf after:2020 before:2030'
             assert index.search(Search(query, scope, facets=True)).files
@@ -48,6 +51,7 @@ def test_every_kind_of_request_is_valid_and_a_planted_error_in_any_is_caught(rel
     assert endpoints == {
         *("info", "bulk", "mget", "search", "msearch", "scroll", "clear_scroll"),
         *("indices.create", "indices.delete", "indices.get_mapping", "indices.refresh", "indices.update_aliases"),
+        *("indices.get", "indices.get_alias", "indices.get_settings"),
     }
     for request in (each for each in relay.requests if each.body):
         assert elastic_spec.errors([request._replace(body=request.body.replace(b'{"', b'{"x', 1))])

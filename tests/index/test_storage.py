@@ -2,11 +2,12 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from connector.errors import IndexMissingError
-from connector.index.base import StoredFile
+from connector.index.base import PageSpan, StoredFile
 from connector.index.results import Search
 from tests.support.indexed import found, in_export_order, make_file, ranked, span
 
@@ -65,30 +66,48 @@ def test_documents_come_back_exactly_as_written(index, open_again):
     assert index.read(span(RICH, range(2, 3))) == RICH[1:2]
     assert index.read(span(RICH, range(0))) == []
     assert list(index.export()) == in_export_order(RICH, nameless)
-    assert list(index.export("other")) == nameless
+    assert list(index.export("other")) == in_export_order(nameless)
     assert index.sources() == {"docs": 3, "other": 1}
 
 
-def test_pages_of_a_file_may_differ_in_any_field(index):
-    file = make_file("a.pdf", "one", "two", "three")
-    file[1] = {**file[1], "parse": {"status": "partial"}, "tags": ["a=b"]}
-    del file[2]["parse"]
-    index.write([file])
-    assert index.read(span(file)) == file
-
-
-def test_surplus_pages_stay_until_they_are_deleted(index):
+def test_a_file_is_as_last_written_once_its_surplus_pages_are_deleted(index):
     old, new = make_file("a.pdf", "stale", "b", "c", "d", "surplus"), make_file("a.pdf", "fresh", "text")
-    file_id, checksum = new[0]["file"]["id"], new[0]["file"]["checksum"]
+    file_id, checksum = new[0].placement.file_id, new[0].content.info.checksum
     index.write([old])
     index.write([new])
-    assert list(index.export()) == new + old[2:]
-    assert list(index.files("docs")) == [StoredFile(file_id, None, "/a.pdf", None, 5, 1, 5)]
+    (stored,) = index.files("docs")
+    assert (stored.pages, stored.checksum) in {(5, None), (2, checksum)}
 
     index.delete([span(new, range(3, 9))])
-    assert list(index.files("docs")) == [StoredFile(file_id, None, "/a.pdf", checksum, 2, 1, 2)]
+    assert list(index.files("docs")) == [StoredFile(file_id, b"a.pdf", "", checksum, 2, 1, 2)]
+    assert list(index.export()) == in_export_order(new)
     assert found(index, 'stale OR surplus OR "stale b" OR "d surplus"') == []
     assert found(index, "fresh") == ["a.pdf:1"]
+
+
+def test_a_phrase_over_a_page_break_follows_a_change_of_the_later_page(index):
+    index.write([make_file("a.pdf", "one two", "", "three", "four")])
+    index.write([make_file("a.pdf", "one two", "", "three", "five")])
+    index.refresh()
+    assert found(index, '"two three four"') == []
+    assert found(index, '"two three five"') == ["a.pdf:1"]
+
+
+def test_a_new_placement_leaves_nothing_of_the_old_one(index):
+    moved = replace(RICH[0].placement, real="/new/a.pdf", modified="2001-02-03T04:05:06Z", tags=(), attributes={})
+    index.write([RICH])
+    assert index.place([(moved, range(1, 4))]) == set()
+    assert list(index.export()) == in_export_order([page._replace(placement=moved) for page in RICH])
+    assert found(index, "scanned path:/new before:2002") == ["Übersicht «1».pdf:3"]
+    assert found(index, "tag:legal OR path:/srv OR after:2002") == []
+    assert [each.value for each in index.search(Search("scanned", facets=True)).facets["year"]] == ["2001"]
+
+
+def test_a_file_that_lacks_a_page_cannot_be_placed(index):
+    short, absent = make_file("short.pdf", "one"), make_file("absent.pdf", "one")
+    index.write([short, RICH])
+    wanted = [(short[0].placement, range(1, 3)), (absent[0].placement, range(1, 2)), (RICH[0].placement, range(1, 4))]
+    assert index.place(wanted) == {short[0].placement.file_id, absent[0].placement.file_id}
 
 
 def test_a_deleted_file_leaves_no_word_to_the_next(index):
@@ -101,15 +120,15 @@ def test_a_deleted_file_leaves_no_word_to_the_next(index):
 
 
 def test_files_can_be_deleted_while_they_are_listed(index):
-    files = [make_file(f"{number}.txt", "text", file={"parent_id": "f" * 32}) for number in range(2100)]
+    files = [make_file(f"{number}.txt", "text", member="!/a") for number in range(2100)]
     index.write([*files, make_file("kept.txt", source="other")])
     listed = []
     for stored in index.files("docs"):
         listed.append(stored)
         if len(listed) == 5:
-            index.delete([span([{"file": {"id": each.file_id}}], range(1, 2)) for each in listed])
-    assert [each.file_id for each in listed] == sorted(file[0]["file"]["id"] for file in files)
-    assert {each.parent_id for each in listed} == {"f" * 32}
+            index.delete([PageSpan(each.file_id, range(1, 2)) for each in listed])
+    assert [each.file_id for each in listed] == sorted(file[0].placement.file_id for file in files)
+    assert {each.member for each in listed} == {"!/a"}
     assert sum(1 for _ in index.export("docs")) == 2095
 
 
@@ -119,8 +138,8 @@ def test_huge_words_paths_and_metadata_are_stored(index):
         "/".join(["深" * 80] * 150) + "/deep.txt", "é" * 40_000 + " needle", "z" * 40_000, meta={"raw": raw}
     )
     assert index.write([file]) == {}
-    assert list(index.export()) == file
-    assert [stored.virtual_path for stored in index.files("docs")] == [file[0]["path"]["virtual"]]
+    assert list(index.export()) == in_export_order(file)
+    assert [stored.path for stored in index.files("docs")] == [file[0].placement.path]
     assert ranked(index, "needle") == ["deep.txt:1"]
 
 

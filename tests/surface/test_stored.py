@@ -1,21 +1,10 @@
 """What a release has stored opens, whole, in every later one. `samples.py` made the folders in `stored`."""
 
 import json
-import shutil
-from pathlib import Path
-
-import pytest
 
 from connector import Pagedex
 from connector.config import Settings
 from tests.support.workspace import comparable
-
-SAMPLES = sorted(Path(__file__).with_name("stored").iterdir())
-
-
-@pytest.fixture(params=SAMPLES, ids=lambda path: path.name)
-def sample(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "sample")
 
 
 def assert_whole(pagedex, sample):
@@ -34,13 +23,8 @@ def test_the_embedded_index_and_the_ledger_open_and_nothing_is_parsed_again(samp
         assert (report.changed, report.parsed, report.added, report.deleted) == (5, 0, 0, 0)
 
 
-def test_the_server_index_opens(sample, server):
-    stored = json.loads((sample / "server.json").read_text())
-    alias = server.settings.index
-    server.request("PUT", f"/{alias}-{stored['generation']}", {**stored["index"], "aliases": {alias: stored["alias"]}})
-    for name, document in stored["documents"].items():
-        server.request("PUT", f"/{alias}/_doc/{name}?refresh=true", document)
-    with Pagedex(Settings(elasticsearch=server.settings), data=sample / "new data") as pagedex:
+def test_the_server_index_opens(sample, stored_server):
+    with Pagedex(Settings(elasticsearch=stored_server.settings), data=sample / "new data") as pagedex:
         assert_whole(pagedex, sample)
         pagedex.index(sample / "files", name="sample")
         assert list(pagedex.verify()) == []

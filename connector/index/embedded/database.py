@@ -8,33 +8,26 @@ from pathlib import Path
 
 from connector.errors import StoreError, StoreUnavailableError
 from connector.index.base import Stamp
-from connector.index.stored import check_format, missing_index
+from connector.index.embedded import fulltext
+from connector.index.stored import FORMAT, check_format, missing_index
 
-FORMAT = 1
 PAGE_BITS = 20
 """A page's row id is its file's row id shifted by this, plus its number: a file's pages are one range of ids."""
 
-PAGE_IDS = "words_docsize"
-"""FTS5's own table of each page's length. It has the same `id` column as `pages`, in a hundredth of the bytes."""
-
 _APPLICATION_ID = int.from_bytes(b"PgDx")
 _BUSY_SECONDS = 30
-_TEXT_COLUMNS = "body, margin, about, context, content=''"
-# Text is folded before it goes in, so the plainest tokenizer does. `words` is stemmed, and `exact` is not.
+# A row of `files` has the placement, and all that filters and facets need. What the bytes say is in `contents` and
+# `pages`. `checksum` is null while a file is partly written.
 _TABLES = f"""
 CREATE TABLE stamp (identity TEXT NOT NULL, generation TEXT NOT NULL);
 CREATE TABLE files (
-    id INTEGER PRIMARY KEY, copy TEXT NOT NULL, path TEXT NOT NULL, modified TEXT,
-    type_name TEXT NOT NULL, source_name TEXT NOT NULL, authors TEXT,
-    file_id TEXT NOT NULL, relative BLOB NOT NULL, member TEXT NOT NULL, checksum TEXT,
-    type TEXT, source TEXT, tag TEXT, author TEXT, title TEXT, virtual TEXT, real TEXT
+    id INTEGER PRIMARY KEY, file_id TEXT NOT NULL UNIQUE, copy TEXT, path TEXT, modified TEXT, checksum TEXT,
+    type_name TEXT, source_name TEXT, authors TEXT, relative BLOB, member TEXT,
+    type TEXT, source TEXT, tag TEXT, author TEXT, title TEXT, virtual TEXT, real TEXT, placement TEXT
 );
-CREATE INDEX files_by_id ON files (file_id);
-CREATE TABLE shared (id INTEGER PRIMARY KEY, fields TEXT NOT NULL);
-CREATE TABLE pages (id INTEGER PRIMARY KEY, fields TEXT NOT NULL, margin TEXT, about TEXT, context TEXT, content TEXT);
-CREATE VIRTUAL TABLE words USING fts5({_TEXT_COLUMNS}, tokenize='porter ascii');
-CREATE VIRTUAL TABLE exact USING fts5({_TEXT_COLUMNS}, tokenize='ascii');
-CREATE VIRTUAL TABLE bridges USING fts5(text, cut UNINDEXED, tokenize='ascii', columnsize=0)
+CREATE INDEX files_by_copy ON files (copy);
+CREATE TABLE contents (id INTEGER PRIMARY KEY, page_count INTEGER NOT NULL, fields TEXT NOT NULL);
+CREATE TABLE pages (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, fields TEXT NOT NULL, {", ".join(fulltext.STORED)})
 """
 # Searches work in the temporary tables. Making them in each would have SQLite read its whole schema again.
 # `own` is the score of a page's own text, and `context` that of its file's path, title and heading.
@@ -45,7 +38,6 @@ PRAGMA journal_size_limit = {64 << 20};
 CREATE TEMP TABLE hits (id INTEGER PRIMARY KEY, own REAL, context REAL, step INTEGER);
 CREATE TEMP TABLE found (id INTEGER PRIMARY KEY, copy TEXT, path TEXT, score REAL, pages INTEGER);
 """
-_FTS_OPTIONS = {"hashsize": 16 << 20, "automerge": 8}
 _TRANSIENT = {
     sqlite3.SQLITE_FULL: "free some disk space",
     sqlite3.SQLITE_IOERR: "check the disk, and that it has free space",
@@ -62,6 +54,7 @@ class Database:
         self.path = path
         self._idle: list[tuple[int, sqlite3.Connection]] = []
         self._lock = threading.Lock()
+        self._writer = threading.Lock()  # SQLite's own waiting polls, and would miss the gaps in a long write
 
     def create(self, stamp: Stamp) -> None:
         """Make the tables, unless another process has just done so."""
@@ -69,40 +62,41 @@ class Database:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(self._connect("rwc")) as db:
                 db.execute("PRAGMA page_size = 16384")
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 db.execute("BEGIN IMMEDIATE")
-                if not self._is_made(db):
+                if not self.format(db):
                     for statement in _TABLES.split(";"):
                         db.execute(statement)
-                    for table in ("words", "exact", "bridges"):
-                        db.executemany(f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)", _FTS_OPTIONS.items())
+                    fulltext.create(db)
                     db.execute("INSERT INTO stamp VALUES (?, ?)", (stamp.identity, stamp.generation))
                     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                     db.execute(f"PRAGMA user_version = {FORMAT}")
                 db.execute("COMMIT")
 
     @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
+    def reading(self, oldest_format: int = FORMAT) -> Iterator[sqlite3.Connection]:
         """One unchanging view. What is put in temporary tables is gone afterwards."""
-        with self.connection() as db:
+        with self.connection(oldest_format) as db:
             db.execute("BEGIN")
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, which is on the disk when the block ends."""
-        with self.connection() as db:
+        with self._writer, self.connection() as db:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")
 
     @contextmanager
-    def connection(self) -> Iterator[sqlite3.Connection]:
+    def connection(self, oldest_format: int = FORMAT) -> Iterator[sqlite3.Connection]:
         with self._faults():
             inode, db = self._borrow()
             try:
-                if not self._is_made(db):
+                if not (found := self.format(db)):
                     raise missing_index(str(self.path))
+                check_format(str(self.path), found, oldest_format)
                 yield db
             finally:
                 db.rollback()
@@ -145,14 +139,13 @@ class Database:
             raise
         return db
 
-    def _is_made(self, db: sqlite3.Connection) -> bool:
-        """Whether the file has our tables. Refuses one that has any others."""
+    def format(self, db: sqlite3.Connection) -> int:
+        """0 if the file has no tables yet. Refuses one that has any but ours."""
         if not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall():
-            return False
+            return 0
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise StoreError(f"{self.path} was not created by Pagedex", "move it away, or choose another --data folder")
-        check_format(str(self.path), db.execute("PRAGMA user_version").fetchone()[0], FORMAT)
-        return True
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
 
     @contextmanager
     def _faults(self) -> Iterator[None]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from connector.index import ranking
-from connector.index.embedded.database import PAGE_BITS, PAGE_IDS
+from connector.index.embedded.database import PAGE_BITS
+from connector.index.embedded.fulltext import PAGE_IDS
 from connector.index.query.filters import Like, Modified
 from connector.index.query.marks import crosses
 from connector.index.query.syntax import Clause, Condition, Not, Query, Term

@@ -1,24 +1,30 @@
-"""Documents as rows, and back.
-
-What all the pages of a file have in common is stored once. Each write of a file makes a new row of `files`, which
-lives as long as any of its pages.
-"""
+"""Documents as rows, and back."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import merge
-from typing import Any
+from typing import Any, NamedTuple
 
-from connector.documents import split_path
+from connector.documents import Content, PageDocument, Placement, page_as_json, page_from_json
 from connector.index import derived
 from connector.index.base import PageSpan
+from connector.index.embedded import fulltext
 from connector.index.embedded.database import PAGE_BITS
-from connector.index.query.words import fold
-from connector.model import MAX_PAGE_NUMBER, Document
+from connector.model import MAX_PAGE_NUMBER, Page
+
+# A transaction takes well under a second, so that a large file keeps no other writer waiting.
+DELETED_AT_ONCE = 1000  # pages
+_WRITTEN_AT_ONCE = 2_000_000  # characters
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-_TEXT_TABLES = ("words", "exact")
+
+
+class Part(NamedTuple):
+    """Some pages of a file, as (digest, fields, text) by number. They replace all that it has within `numbers`."""
+
+    first: PageDocument
+    numbers: range
+    pages: dict[int, tuple[bytes, str, derived.PageText]]
 
 
 def pages_of(file: str) -> str:
@@ -26,93 +32,133 @@ def pages_of(file: str) -> str:
     return f"BETWEEN {file} << {PAGE_BITS} AND ({file} << {PAGE_BITS}) + {MAX_PAGE_NUMBER}"
 
 
-def insert(db: sqlite3.Connection, files: Iterable[Sequence[Document]]) -> None:
-    """FTS5 writes out its buffer whenever a row id is not above the last, so ids only rise."""
-    last = db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]
-    file_rows, shared_rows, page_rows, text_rows, bridge_rows = [], [], [], [], []
-    for row, documents in enumerate(files, last + 1):
-        shared = _shared(documents)
-        file_rows.append(_file_row(row, documents[0]))
-        shared_rows.append((row, _encode(shared)))
-        bodies = [fold(document.get("content", "")) for document in documents]
-        for document, body, around, bridge in zip(
-            documents, bodies, derived.surroundings(documents), derived.bridges(bodies), strict=True
-        ):
-            page = row << PAGE_BITS | document["page"]["number"]
-            own = {key: value for key, value in document.items() if key != "content" and shared.get(key) is None}
-            page_rows.append((page, _encode(own), *around, document.get("content")))
-            text_rows.append((page, body, *map(fold, around)))
-            if bridge:
-                bridge_rows.append((page, f"{bridge.tail} {bridge.head}", len(bridge.tail)))
-    db.executemany(f"INSERT INTO files VALUES ({', '.join('?' * 18)})", file_rows)
-    db.executemany("INSERT INTO shared VALUES (?, ?)", shared_rows)
-    db.executemany("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?)", page_rows)
-    for table in _TEXT_TABLES:
-        db.executemany(f"INSERT INTO {table} (rowid, body, margin, about, context) VALUES (?, ?, ?, ?, ?)", text_rows)
-    db.executemany("INSERT INTO bridges (rowid, text, cut) VALUES (?, ?, ?)", bridge_rows)
+def batches(files: Iterable[Sequence[PageDocument]]) -> Iterator[list[Part]]:
+    """What to write in each transaction. Only a file that fills one by itself is divided."""
+    from hashlib import sha1
+
+    batch: list[Part] = []
+    total = 0
+    for documents in files:
+        part, size = Part(documents[0], range(MAX_PAGE_NUMBER + 1), {}), 0
+        for (page, _, _), text in zip(documents, derived.texts(documents), strict=True):
+            if size >= _WRITTEN_AT_ONCE:
+                yield [*batch, part._replace(numbers=range(part.numbers.start, page.number))]
+                batch, total, part, size = [], 0, Part(part.first, range(page.number, MAX_PAGE_NUMBER + 1), {}), 0
+            fields = _encode(page_as_json(page, 0))
+            whole = "\0".join((fields, *text)).encode()
+            part.pages[page.number] = (sha1(whole, usedforsecurity=False).digest()[:8], fields, text)
+            size += len(whole)
+        batch.append(part)
+        if (total := total + size) >= _WRITTEN_AT_ONCE:
+            yield batch
+            batch, total = [], 0
+    yield batch
 
 
-def _shared(documents: Sequence[Document]) -> Document:
-    """The fields that every page has alike. The others are `None`, which keeps their place in the order."""
-    first, *others = documents
+def write(db: sqlite3.Connection, batch: Sequence[Part]) -> bool:
+    """Index the pages that differ from the stored ones. Returns false if more surplus pages are left to delete."""
+    files = [_put_file(db, part.first) for part in batch]
+    stored: dict[int, bytes] = {}
+    pages: dict[int, tuple[bytes, str, derived.PageText]] = {}
+    for file, part in zip(files, batch, strict=True):
+        stored.update(db.execute("SELECT id, digest FROM pages WHERE id BETWEEN ? AND ?", _ids(file, part.numbers)))
+        pages.update((file << PAGE_BITS | number, row) for number, row in part.pages.items())
+    surplus = sorted(stored.keys() - pages.keys())
+    changed = sorted((page, *row) for page, row in pages.items() if stored.get(page) != row[0])
+    fulltext.delete(db, sorted([*surplus[:DELETED_AT_ONCE], *(page for page, *_ in changed if page in stored)]))
+    inserting = f"INSERT INTO pages VALUES (?, ?, ?{', ?' * len(fulltext.STORED)})"
+    db.executemany(inserting, ((*row, *text[: len(fulltext.STORED)]) for *row, text in changed))
+    fulltext.insert(db, ((page, text) for page, _, _, text in changed))
+    if len(surplus) > DELETED_AT_ONCE:
+        return False
+    for file, part in zip(files, batch, strict=True):
+        if MAX_PAGE_NUMBER in part.numbers:
+            db.execute("UPDATE files SET checksum = ? WHERE id = ?", (part.first.content.info.checksum, file))
+    return True
+
+
+def _put_file(db: sqlite3.Connection, document: PageDocument) -> int:
+    _, content, placement = document
+    authors = derived.authors(document)
+    columns = {
+        "id": _file_row(db, placement.file_id),
+        "file_id": placement.file_id,
+        "copy": derived.copy_key(document),
+        "type_name": derived.type_name(document),
+        "authors": _encode(authors) if authors else None,
+        **_on_lines(derived.content_labels(document)),
+        **_placement_columns(placement),
+    }
+    replacing = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    file = db.execute(replacing, [*columns.values()]).lastrowid or 0
+    db.execute("REPLACE INTO contents VALUES (?, ?, ?)", (file, content.page_count, _encode(content.as_json)))
+    return file
+
+
+def place(db: sqlite3.Connection, placement: Placement, numbers: range) -> bool:
+    """Returns false, and changes nothing, unless the file has all these pages."""
+    if len(page_ids(db, PageSpan(placement.file_id, numbers))) != len(numbers):
+        return False
+    columns = _placement_columns(placement)
+    db.execute(
+        f"UPDATE files SET {' = ?, '.join(columns)} = ? WHERE file_id = ?", (*columns.values(), placement.file_id)
+    )
+    return True
+
+
+def _placement_columns(placement: Placement) -> dict[str, Any]:
     return {
-        key: value if key != "content" and all(other.get(key) == value for other in others) else None
-        for key, value in first.items()
+        "source_name": placement.source,
+        "relative": placement.path,
+        "member": placement.member,
+        "path": placement.real + placement.member,
+        "modified": placement.modified,
+        "placement": _encode(placement.as_json),
+        **_on_lines(derived.placement_labels(placement)),
     }
 
 
-def _file_row(row: int, document: Document) -> tuple[Any, ...]:
-    file, path, authors = document["file"], document["path"], derived.authors(document)
-    return (
-        *(row, derived.copy_key(document), path["real"], file.get("last_modified")),
-        *(derived.type_name(document), document["source"], _encode(authors) if authors else None),
-        *(file["id"], *split_path(path["relative"], path["virtual"]), file.get("checksum")),
-        *("\n".join(["", *values, ""]) for values in derived.labels(document)),
+def _on_lines(labels: dict[str, list[str]]) -> dict[str, str]:
+    return {name: "\n".join(["", *values, ""]) for name, values in labels.items()}
+
+
+def delete(db: sqlite3.Connection, pages: Sequence[int]) -> None:
+    fulltext.delete(db, pages)
+    files = [{"file": file} for file in {page >> PAGE_BITS for page in pages}]
+    emptied = f"id = :file AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id {pages_of(':file')})"
+    for table in ("files", "contents"):
+        db.executemany(f"DELETE FROM {table} WHERE {emptied}", files)
+
+
+def page_ids(db: sqlite3.Connection, span: PageSpan) -> list[int]:
+    ids = _ids(_file_row(db, span.file_id), span.numbers)
+    return [page for (page,) in db.execute(f"SELECT id FROM {fulltext.PAGE_IDS} WHERE id BETWEEN ? AND ?", ids)]
+
+
+def read(db: sqlite3.Connection, span: PageSpan) -> Iterator[PageDocument]:
+    if file := _file_row(db, span.file_id):
+        shared = read_file(db, file)
+        for row in db.execute("SELECT fields, body FROM pages WHERE id BETWEEN ? AND ?", _ids(file, span.numbers)):
+            yield PageDocument(page_of(*row), *shared)
+
+
+def read_file(db: sqlite3.Connection, file: int) -> tuple[Content, Placement]:
+    stored = "SELECT page_count, fields, placement FROM files JOIN contents USING (id) WHERE id = ?"
+    count, content, placement = db.execute(stored, (file,)).fetchone()
+    return Content.from_json(json.loads(content) | {"page": {"count": count}}), Placement.from_json(
+        json.loads(placement)
     )
 
 
-def delete(db: sqlite3.Connection, spans: Iterable[PageSpan]) -> None:
-    """A contentless FTS5 table forgets a row only when it is told the row's text again."""
-    ranges = sorted(found for span in spans for found in _id_ranges(db, span))
-    for bounds in ranges:
-        stored = "SELECT id, coalesce(content, ''), margin, about, context FROM pages WHERE id BETWEEN ? AND ?"
-        for page, *texts in db.execute(stored, bounds):
-            values = (page, *map(fold, texts))
-            for table in _TEXT_TABLES:
-                columns = f"{table}, rowid, body, margin, about, context"
-                db.execute(f"INSERT INTO {table} ({columns}) VALUES ('delete', ?, ?, ?, ?, ?)", values)
-        db.execute("DELETE FROM pages WHERE id BETWEEN ? AND ?", bounds)
-    db.executemany("DELETE FROM bridges WHERE rowid BETWEEN ? AND ?", ranges)
-    emptied = f"id = :file AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id {pages_of(':file')})"
-    for table in ("files", "shared"):
-        db.executemany(f"DELETE FROM {table} WHERE {emptied}", ({"file": first >> PAGE_BITS} for first, _ in ranges))
+def page_of(fields: str, body: str) -> Page:
+    return page_from_json(json.loads(fields), body)
 
 
-def _id_ranges(db: sqlite3.Connection, span: PageSpan) -> list[tuple[int, int]]:
-    if not span.numbers or span.numbers[0] > MAX_PAGE_NUMBER:
-        return []
-    first, last = span.numbers[0], min(span.numbers[-1], MAX_PAGE_NUMBER)
-    versions = db.execute("SELECT id FROM files WHERE file_id = ?", (span.file_id,))
-    return [(row << PAGE_BITS | first, row << PAGE_BITS | last) for (row,) in versions]
+def _file_row(db: sqlite3.Connection, file_id: str) -> int | None:
+    return next((row for (row,) in db.execute("SELECT id FROM files WHERE file_id = ?", (file_id,)).fetchall()), None)
 
 
-def read(db: sqlite3.Connection, span: PageSpan) -> Iterator[Document]:
-    """The documents in order. They share their file's nested objects."""
-    versions = [_read_range(db, first, last) for first, last in _id_ranges(db, span)]
-    return merge(*versions, key=lambda document: document["page"]["number"])
-
-
-def _read_range(db: sqlite3.Connection, first: int, last: int) -> Iterator[Document]:
-    shared = shared_fields(db, first >> PAGE_BITS)
-    for fields, content in db.execute("SELECT fields, content FROM pages WHERE id BETWEEN ? AND ?", (first, last)):
-        yield assemble(shared, fields, content)
-
-
-def shared_fields(db: sqlite3.Connection, file: int) -> Document:
-    fields: Document = json.loads(db.execute("SELECT fields FROM shared WHERE id = ?", (file,)).fetchone()[0])
-    return fields
-
-
-def assemble(shared: Document, fields: str, content: str | None) -> Document:
-    merged = {**shared, **json.loads(fields), "content": content}
-    return {key: value for key, value in merged.items() if value is not None}
+def _ids(file: int | None, numbers: range) -> tuple[int, int]:
+    """The first and the last row id. Row ids of files begin at 1."""
+    base = (file or 0) << PAGE_BITS
+    return base + numbers.start, base + min(numbers.stop - 1, MAX_PAGE_NUMBER)

@@ -2,14 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 
+from connector.documents import PageDocument
 from connector.index import ranking
 from connector.index.embedded import matching, rows
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.query.marks import Marker
 from connector.index.query.syntax import MAX_RESULTS, Query
 from connector.index.results import Facet, FileHits, Hit, Results, Search
-from connector.model import Document
 
 _LANGUAGE = "english"
 _FOUND = f"""
@@ -75,15 +76,13 @@ def _copies(db: sqlite3.Connection, shown: dict[str, int]) -> dict[str, list[str
 
 
 def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
-    file = 0
-    shared: Document = {}
+    file_of = lru_cache(64)(partial(rows.read_file, db))
     for page, score in ranked:
-        if file != page >> PAGE_BITS:
-            file = page >> PAGE_BITS
-            shared = rows.shared_fields(db, file)
-        stored = db.execute("SELECT fields, content, margin, about FROM pages WHERE id = ?", (page,))
-        fields, content, margin, about = stored.fetchone()
-        yield ranking.make_hit(marker, score, rows.assemble(shared, fields, content), margin, about)
+        fields, body, *around = db.execute(
+            "SELECT fields, body, margin, about FROM pages WHERE id = ?", (page,)
+        ).fetchone()
+        document = PageDocument(rows.page_of(fields, body), *file_of(page >> PAGE_BITS))
+        yield ranking.make_hit(marker, score, document.as_json(), *around)
 
 
 def _facets(db: sqlite3.Connection) -> dict[str, tuple[Facet, ...]]:

@@ -17,7 +17,7 @@ _DATE_FORMS = (
 
 
 class Like(NamedTuple):
-    """Holds if any (field of `Labels`, pattern) does. In a pattern only `*` is special."""
+    """Holds if any (label, pattern) does. In a pattern only `*` is special."""
 
     patterns: tuple[tuple[str, str], ...]
 

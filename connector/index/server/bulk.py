@@ -30,6 +30,10 @@ def index_action(document: Document) -> Action:
     return Action(file_id, json_lines({"index": {"_id": document_id(file_id, document["page"]["number"])}}, document))
 
 
+def update_action(file_id: str, number: int, script: Json) -> Action:
+    return Action(file_id, json_lines({"update": {"_id": document_id(file_id, number)}}, {"script": script}))
+
+
 def delete_action(file_id: str, number: int) -> Action:
     return Action(file_id, json_lines({"delete": {"_id": document_id(file_id, number)}}))
 
@@ -37,9 +41,10 @@ def delete_action(file_id: str, number: int) -> Action:
 class Bulk:
     """Writes through an alias, since a write to a missing index would create it without the mapping."""
 
-    def __init__(self, connection: Connection, alias: str) -> None:
+    def __init__(self, connection: Connection, alias: str, pipeline: str | None) -> None:
         self._connection = connection
         self._alias = alias
+        self._pipeline = {"pipeline": pipeline} if pipeline else {}
         self._limit = connection.settings.bulk_bytes
 
     def run(self, actions: Iterable[Action]) -> dict[str, str]:
@@ -65,9 +70,7 @@ class Bulk:
     def _send(self, batch: list[Action], refused: dict[str, str]) -> list[Action]:
         """Send the batch once, and return what has to be sent again."""
         body = b"".join(action.lines for action in batch)
-        pipeline = self._connection.settings.pipeline
-        params = {"require_alias": "true", "filter_path": "items.*.status,items.*.error"}
-        params |= {"pipeline": pipeline} if pipeline else {}
+        params = {"require_alias": "true", "filter_path": "items.*.status,items.*.error", **self._pipeline}
         try:
             answer = self._connection.send("POST", f"/{self._alias}/_bulk", body, tolerate=(), **params)
         except RejectedError as error:

@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from zlib import crc32
 
+from connector.documents import PageDocument, Placement, page_as_json
 from connector.index import derived
 from connector.index.base import Stamp
 from connector.index.query.words import fold
@@ -16,6 +19,14 @@ PAGE_BREAK = "|"
 
 LONGEST_KEYWORD = 8191  # characters: Lucene allows 32,766 bytes
 
+_PLACE = """
+ctx._source.keySet().removeAll(params.old);
+ctx._source.putAll(params.fields);
+ctx._source.file.putAll(params.file);
+ctx._source.search.putAll(params.search);
+ctx._source.search.labels.putAll(params.labels);
+"""
+
 
 def load(name: str) -> Json:
     """A file of `mappings/`, which is inside this package when installed, and beside it in a checkout."""
@@ -23,10 +34,6 @@ def load(name: str) -> Json:
     folder = package / "mappings" if (package / "mappings").is_dir() else package.parents[1] / "mappings"
     loaded: Json = json.loads((folder / f"{name}.json").read_bytes())
     return loaded
-
-
-def schema_version() -> int:
-    return int(load("pages")["_meta"]["pagedex"]["schema"])
 
 
 def definition(settings: ServerSettings, stamp: Stamp, alias: str) -> Json:
@@ -49,29 +56,57 @@ def definition(settings: ServerSettings, stamp: Stamp, alias: str) -> Json:
     }
 
 
-def with_search_fields(documents: Sequence[Document]) -> Iterator[Document]:
+def search_fields(documents: Sequence[PageDocument]) -> Iterator[Json]:
+    """The `search` object of each page of a file."""
     first = documents[0]
-    copy = derived.copy_key(first)
+    copy, raw = derived.copy_key(first), first.content.meta.get("raw", {})
     shared = {
-        "raw": [f"{key}={value}" for key, values in first.get("meta", {}).get("raw", {}).items() for value in values],
+        "raw": [f"{key}={value}" for key, values in raw.items() for value in values],
         "copy": copy,
         "type_name": derived.type_name(first),
-        "year": first["file"].get("last_modified", "")[:4],
-        "labels": {
-            name: [value[:LONGEST_KEYWORD] for value in values]
-            for name, values in derived.labels(first)._asdict().items()
-            if values
-        },
+        "year": first.placement.modified[:4],
+        "labels": _keywords(derived.content_labels(first) | derived.placement_labels(first.placement)),
     }
-    bridges = derived.bridges([fold(document.get("content", "")) for document in documents])
-    for document, around, bridge in zip(documents, derived.surroundings(documents), bridges, strict=True):
+    for document, text in zip(documents, derived.texts(documents), strict=True):
+        bridge = derived.bridge(fold(text.body), text.following)
         fields = {
-            **around._asdict(),
-            "bridge": bridge and f"{bridge.tail} {PAGE_BREAK} {bridge.head}",
-            "copy_page": f"{copy[:32]}:{document['page']['number']}",
+            "margin": text.margin,
+            "about": text.about,
+            "context": text.context,
+            "bridge": bridge and f" {PAGE_BREAK} ".join(bridge),
+            "copy_page": f"{copy[:32]}:{document.page.number}",
             **shared,
         }
-        yield {**document, "search": {name: value for name, value in fields.items() if value}}
+        yield {name: value for name, value in fields.items() if value}
+
+
+def digest(document: PageDocument) -> int:
+    """Of all but the placement. It is stored, and later tells whether an ingest pipeline changed the page."""
+    page, content, _ = document
+    fields = json.dumps([page_as_json(page, content.page_count), content.as_json], sort_keys=True)
+    return crc32(page.text.encode(), crc32(fields.encode()))
+
+
+def place_script(placement: Placement) -> Json:
+    """Replaces a stored page's placement. A partial document would be merged, and keep what is no longer there."""
+    fields = dict(placement.as_json)
+    params = {
+        "old": _placement_fields(),
+        "file": fields.pop("file"),
+        "fields": fields,
+        "search": {"year": placement.modified[:4]},
+        "labels": _keywords(derived.placement_labels(placement)),
+    }
+    return {"source": _PLACE, "params": params}
+
+
+@cache
+def _placement_fields() -> list[str]:
+    return sorted(load("pages")["properties"].keys() - {"content", "page", "file", "meta", "parse", "search"})
+
+
+def _keywords(labels: dict[str, list[str]]) -> Json:
+    return {name: [value[:LONGEST_KEYWORD] for value in values] for name, values in labels.items()}
 
 
 def as_written(stored: Json) -> Document:

@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from connector.documents import PageDocument, split_path
+from connector.documents import PageDocument, Placement, split_path
 from connector.errors import IndexMissingError, StoreError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
+from connector.index.migration import migrate
 from connector.index.query.syntax import parse_request
 from connector.index.results import Hit, Results, Search
-from connector.index.server import mapping, search
-from connector.index.server.bulk import Bulk, delete_action, document_id, index_action
+from connector.index.server import customizations, mapping, search
+from connector.index.server.bulk import Bulk, delete_action, document_id, index_action, update_action
 from connector.index.server.connection import Connection, Json, RejectedError
 from connector.index.server.reading import Reader
 from connector.index.settings import ServerSettings
-from connector.index.stored import check_format, merge_versions, missing_index, new_stamp
+from connector.index.stored import FORMAT, check_format, missing_index, new_stamp
 from connector.model import Document
 
 _IDS_AT_ONCE = 500
@@ -28,6 +30,7 @@ class _Target(NamedTuple):
     name: str
     stamp: Stamp
     language: str
+    format: int
 
 
 class ServerIndex(Index):
@@ -38,7 +41,7 @@ class ServerIndex(Index):
         self._alias = alias or settings.index
         self._connection = Connection(settings)
         self._reader = Reader(self._connection, self._alias)
-        self._bulk = Bulk(self._connection, self._alias)
+        self._bulk = Bulk(self._connection, self._alias, settings.pipeline)
         self._prepared: _Target | None = None
 
     def describe(self) -> str:
@@ -48,8 +51,15 @@ class ServerIndex(Index):
         target = self._find()
         return target.stamp if target else None
 
+    def outdated(self) -> bool:
+        target = self._find()
+        return target is not None and target.format < FORMAT
+
     def prepare(self) -> Stamp:
-        target = self._find() or self._create(new_stamp())
+        target = self._find() or self._create(new_stamp(), self._settings)
+        if target.format < FORMAT:
+            migrate(self, self.export(), sum(self.sources().values()))
+            target = self._target()
         if target.language != self._settings.language and target != self._prepared:  # a daemon prepares every pass
             _log.warning(
                 "the index keeps stemming %s, not %s, until pagedex index --rebuild",
@@ -60,10 +70,40 @@ class ServerIndex(Index):
 
     def write(self, files: Sequence[Sequence[PageDocument]]) -> dict[str, str]:
         self._target()
-        documents = (
-            each for pages in files if pages for each in mapping.with_search_fields([p.as_json() for p in pages])
+        return self._bulk.run(
+            index_action({**document.as_json(), "search": {**fields, "digest": mapping.digest(document)}})
+            for documents in filter(None, files)
+            for document, fields in zip(documents, mapping.search_fields(documents), strict=True)
         )
-        return self._bulk.run(map(index_action, documents))
+
+    def restore(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
+        actions = (
+            index_action({**document, "search": fields})
+            for stored in filter(None, files)
+            for document, fields in zip(
+                stored, mapping.search_fields([*map(PageDocument.from_json, stored)]), strict=True
+            )
+        )
+        with customizations.final_pipeline_off(self._connection, self._target().name):
+            return Bulk(self._connection, self._alias, "_none").run(actions)
+
+    def place(self, files: Sequence[tuple[Placement, range]]) -> set[str]:
+        """An update passes no ingest pipeline, which may read the placement. So with one, pages are written again."""
+        self._target()
+        if not self._has_pipeline():
+            scripts = ((new.file_id, numbers, mapping.place_script(new)) for new, numbers in files)
+            return set(
+                self._bulk.run(update_action(file, n, script) for file, numbers, script in scripts for n in numbers)
+            )
+        missing, placed = set(), []
+        for new, numbers in files:
+            if len(pages := self._unchanged(PageSpan(new.file_id, numbers))) == len(numbers):
+                placed.append([page._replace(placement=new) for page in pages])
+            else:
+                missing.add(new.file_id)
+            if sum(map(len, placed)) >= _IDS_AT_ONCE:
+                missing, placed = missing.union(self.write(placed)), []
+        return missing.union(self.write(placed))
 
     def delete(self, spans: Sequence[PageSpan]) -> None:
         self._target()
@@ -72,21 +112,35 @@ class ServerIndex(Index):
             raise StoreError(next(iter(refused.values())))
 
     def read(self, span: PageSpan) -> list[PageDocument]:
-        documents = []
+        return list(map(PageDocument.from_json, self._stored(span)))
+
+    def reusable(self, span: PageSpan) -> list[PageDocument]:
+        return self._unchanged(span) if self._has_pipeline() else self.read(span)
+
+    def _unchanged(self, span: PageSpan) -> list[PageDocument]:
+        pages = ((PageDocument.from_json(each), each["search"].get("digest")) for each in self._stored(span))
+        return [page for page, digest in pages if digest == mapping.digest(page)]
+
+    def _has_pipeline(self) -> bool:
+        return bool(self._settings.pipeline or customizations.pipelines(self._connection, self._alias))
+
+    def _stored(self, span: PageSpan) -> Iterator[Json]:
         ids = (document_id(span.file_id, number) for number in span.numbers)
         while batch := list(islice(ids, _IDS_AT_ONCE)):
-            documents += self._connection.retry(lambda: self._get(batch))
-        return documents
+            yield from self._connection.retry(lambda: self._get(batch))
 
-    def _get(self, ids: list[str]) -> list[PageDocument]:
+    def _get(self, ids: list[str]) -> list[Json]:
         found = self._connection.send("POST", f"/{self._alias}/_mget", {"ids": ids})["docs"]
         if error := next((each["error"] for each in found if "error" in each), None):
             raise self._connection.fault(404 if error.get("type") == "index_not_found_exception" else 503, error)
-        return [PageDocument.from_json(each["_source"]) for each in found if each["found"]]
+        stored = [each["_source"] for each in found if each["found"]]
+        if stored and "relative" not in stored[0]["path"]:
+            self._target()  # refuses format 1
+        return stored
 
     def refresh(self) -> None:
         """A user who may only read cannot ask for it. The server also does it by itself, within a second."""
-        self._target()
+        self._target(oldest_format=1)
         self._connection.request("POST", f"/{self._alias}/_refresh", tolerate={403})
 
     def sources(self) -> dict[str, int]:
@@ -98,16 +152,19 @@ class ServerIndex(Index):
         self.refresh()
         fields = ["file.id", "path.relative", "path.virtual", "file.checksum"]
         buckets = self._reader.buckets(_of_source(source), fields, {"numbers": {"stats": {"field": "page.number"}}})
-        yield from merge_versions(map(self._stored_file, buckets))
+        for file_id, group in groupby(buckets, lambda bucket: bucket["key"]["file.id"]):
+            yield self._stored_file(file_id, list(group))
 
-    def _stored_file(self, bucket: Json) -> StoredFile:
-        key, lowest, highest = bucket["key"], int(bucket["numbers"]["min"]), int(bucket["numbers"]["max"])
+    def _stored_file(self, file_id: str, versions: list[Json]) -> StoredFile:
+        """An interrupted run leaves pages of two versions."""
+        key, numbers = versions[0]["key"], [int(each["numbers"][end]) for each in versions for end in ("min", "max")]
         if key["path.relative"] and key["path.virtual"]:
             path, member = split_path(key["path.relative"], key["path.virtual"])
         else:  # too long for a keyword
-            placement = self.read(PageSpan(key["file.id"], range(lowest, lowest + 1)))[0].placement
+            placement = self.read(PageSpan(file_id, range(numbers[0], numbers[0] + 1)))[0].placement
             path, member = placement.path, placement.member
-        return StoredFile(key["file.id"], path, member, key["file.checksum"], bucket["doc_count"], lowest, highest)
+        checksum, pages = key["file.checksum"] if len(versions) == 1 else None, sum(v["doc_count"] for v in versions)
+        return StoredFile(file_id, path, member, checksum, pages, min(numbers), max(numbers))
 
     def export(self, source: str | None = None) -> Iterator[Document]:
         self.refresh()
@@ -121,12 +178,13 @@ class ServerIndex(Index):
         query = parse_request(request, paged=False)
         yield from search.every_page(self._reader, query, request, self._target().language)
 
-    def start_rebuild(self) -> "ServerIndex":
-        identity = (self._find() or self._create(new_stamp())).stamp.identity
-        staged = ServerIndex(self._settings, f"{self._alias}-rebuild-{identity[:12]}")
+    def start_rebuild(self, stamp: Stamp | None = None) -> "ServerIndex":
+        old = self._find() or self._create(new_stamp(), self._settings)
+        staged = ServerIndex(self._settings, f"{self._alias}-rebuild-{old.stamp.identity[:12]}")
         if left := staged._find():
             self._connection.request("DELETE", f"/{left.name}", tolerate={404})
-        staged._create(new_stamp(identity))
+        settings = replace(self._settings, language=old.language) if stamp else self._settings
+        staged._create(stamp or new_stamp(old.stamp.identity), settings, like=old.name)
         return staged
 
     def finish_rebuild(self, staged: Index) -> None:
@@ -136,8 +194,11 @@ class ServerIndex(Index):
         actions: list[Json] = [
             {"add": {"index": new.name, "alias": self._alias, "is_write_index": True}},
             {"remove": {"index": new.name, "alias": staged._alias}},
-            *([{"remove_index": {"index": old.name}}] if old else []),
         ]
+        if old and old != new:
+            aliases = customizations.aliases(self._connection, old.name)
+            actions[:1] = [{"add": {"index": new.name, "alias": name, **options}} for name, options in aliases.items()]
+            actions.append({"remove_index": {"index": old.name}})
         try:
             self._connection.request("POST", "/_aliases", {"actions": actions})
         except (RejectedError, IndexMissingError):
@@ -160,8 +221,8 @@ class ServerIndex(Index):
                 f"{self.describe()} is not an index that Pagedex created, so it is left alone",
                 "choose another name with --index",
             )
-        check_format(self.describe(), meta["schema"], mapping.schema_version())
-        return _Target(name, Stamp(meta["identity"], meta["generation"]), meta["language"])
+        check_format(self.describe(), meta["schema"], oldest=1)
+        return _Target(name, Stamp(meta["identity"], meta["generation"]), meta["language"], meta["schema"])
 
     def _mappings(self) -> Json:
         """A swap between the server's resolving the alias and reading the index looks like a missing index, once."""
@@ -170,19 +231,25 @@ class ServerIndex(Index):
                 break
         return found
 
-    def _target(self) -> _Target:
-        if target := self._find():
-            return target
-        raise missing_index(self.describe())
+    def _target(self, oldest_format: int = FORMAT) -> _Target:
+        if not (target := self._find()):
+            raise missing_index(self.describe())
+        check_format(self.describe(), target.format, oldest_format)
+        return target
 
-    def _create(self, stamp: Stamp) -> _Target:
-        name = f"{self._settings.index}-{stamp.generation}"
+    def _create(self, stamp: Stamp, settings: ServerSettings, like: str | None = None) -> _Target:
+        name, definition = (
+            f"{settings.index}-{new_stamp().generation}",
+            mapping.definition(settings, stamp, self._alias),
+        )
+        if like:
+            definition = customizations.carried_over(definition, self._connection.request("GET", f"/{like}")[like])
         try:
-            self._connection.request("PUT", f"/{name}", mapping.definition(self._settings, stamp, self._alias))
+            self._connection.request("PUT", f"/{name}", definition)
         except RejectedError:
             if not self._find():  # else another process was first, or an earlier try's answer was lost
                 raise
-        return self._target()
+        return self._target(oldest_format=1)
 
 
 def _of_source(source: str | None) -> Json:

@@ -1,22 +1,21 @@
 """Filling a new index, with a copy of the ledger, while the old one is still searched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
-from connector.documents import PageDocument
 from connector.errors import StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index
+from connector.index.stored import whole_files
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.source_list import Target
 from connector.ingest.sync.passes import Passes
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import Options, Report
-
-_COPY_PAGES = 2000
+from connector.ingest.sync.writer import REFUSED
+from connector.model import display_path
 
 
 def fill(
@@ -40,28 +39,28 @@ def fill(
         ledger.restamp(staged.prepare())
         started = ledger.next_revision()
         replace(live, index=staged, ledger=ledger).run(targets, options, token, report)
-        live.index.refresh()
         for source in live.index.sources():
+            documents = live.index.export(source)
             if source in rebuilt:
-                files = (live.index.read(row.span) for row in ledger.rows(source, f"revision <= {started}"))
-            else:
-                documents = map(PageDocument.from_json, live.index.export(source))
-                files = (list(pages) for _, pages in groupby(documents, lambda page: page.placement.file_id))
-            for batch in _batches(files):
+                _check_refusals(live.ledger, ledger, source)
+                kept = {row.id for row in ledger.rows(source, f"revision <= {started}")}
+                documents = (each for each in (documents if kept else ()) if each["file"]["id"] in kept)
+            for batch in whole_files(documents):
                 token.check()
-                if refused := staged.write(batch):
-                    raise StoreError(f"the new index refused pages of {source}: {next(iter(refused.values()))}")
+                if refused := staged.restore(batch):
+                    raise _not_swapped(source, f"{REFUSED}: {next(iter(refused.values()))}")
         staged.refresh()
 
 
-def _batches(files: Iterable[list[PageDocument]]) -> Iterator[list[list[PageDocument]]]:
-    batch: list[list[PageDocument]] = []
-    pages = 0
-    for documents in filter(None, files):
-        batch.append(documents)
-        pages += len(documents)
-        if pages >= _COPY_PAGES:
-            yield batch
-            batch, pages = [], 0
-    if batch:
-        yield batch
+def _check_refusals(old: Ledger, new: Ledger, source: str) -> None:
+    for row in new.rows(source, f"error LIKE '{REFUSED}%'"):
+        before = old.get(source, row.path, row.member)
+        if before and not (before.error or "").startswith(REFUSED):
+            raise _not_swapped(f"{source}:/{display_path(row.path)}{row.member}", row.error or "")
+
+
+def _not_swapped(what: str, cause: str) -> StoreError:
+    return StoreError(
+        f"the old index is kept, as the new one would lack {what}: {cause}",
+        "check the server's mapping and ingest pipeline, then rebuild again",
+    )

@@ -73,7 +73,7 @@ class Reuse:
 
     def _read(self, row: Row) -> list[PageDocument]:
         """A row turns dirty before its pages change, so pages read between two equal looks at it are its own."""
-        documents = self.index.read(row.span)
+        documents = self.index.reusable(row.span)
         return documents if self._is_unchanged(row) else []
 
     def _is_unchanged(self, row: Row) -> bool:

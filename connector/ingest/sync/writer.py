@@ -16,6 +16,7 @@ from connector.ingest.sync.worklist import Worklist
 
 log = logging.getLogger(__name__)
 
+REFUSED = "the index refused it"
 _REFUSED_REMEDY = "check the server's limits and ingest pipeline, then run: pagedex index --retry-failed"
 
 
@@ -92,7 +93,7 @@ class Writer:
         """When files swap names, the pages that one needs are those that the other overwrites."""
         if root.state == DONE and root.checksum and self._worklist.may_want(root):
             rows = [root, *self._ledger.members(root.source, root.path)]
-            self._worklist.keep(root, ((row, self._index.read(row.span)) for row in rows))
+            self._worklist.keep(root, ((row, self._index.reusable(row.span)) for row in rows))
 
     def _write_pages(self, writes: list[Write]) -> list[Write]:
         """Returns what was written: a file that the index refuses is indexed by name, or not at all."""
@@ -173,7 +174,7 @@ def _outside(before: Row, after: Row) -> Iterator[PageSpan]:
 
 def _by_name(write: Write, cause: str) -> Write:
     (_, content, placement), row = write.documents[0], write.row
-    error = f"the index refused it: {one_line(cause)[:500]}"
+    error = f"{REFUSED}: {one_line(cause)[:500]}"
     parse = content.parse._replace(status="failed", error=error, remedy=_REFUSED_REMEDY)
     documents = [PageDocument(NO_PAGE, replace(content, page_count=0, meta={}, parse=parse), placement)]
     return Write(Row.of(documents, row.recipe, row.revision, has_members=row.has_members), documents, {})
