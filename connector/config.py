@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from connector.embeddings.settings import EmbeddingSettings
 from connector.errors import ConfigError
 from connector.index.settings import ServerSettings
 from connector.model import MB, Limits
@@ -45,6 +46,7 @@ class Settings:
     parsing: ParsingSettings = field(default_factory=ParsingSettings)
     limits: Limits = field(default_factory=Limits)
     daemon: DaemonSettings = field(default_factory=DaemonSettings)
+    embeddings: EmbeddingSettings | None = None
     data: str | None = None
     workers: int | None = None
     cluster: str | None = None
@@ -203,5 +205,6 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
         settings,
         sources=tuple(replace(source, url=anchor(source.url)) for source in settings.sources),
         elasticsearch=replace(server, ca_certificate=server.ca_certificate and anchor(server.ca_certificate)),
+        embeddings=settings.embeddings and settings.embeddings.anchored(folder),
         data=settings.data and anchor(settings.data),
     )

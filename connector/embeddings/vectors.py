@@ -1,0 +1,31 @@
+"""Vectors as they are stored: the number of dimensions in four bytes, then one signed byte for each value."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors: TypeAlias = NDArray[np.float32]
+"""One row for each piece of a text."""
+
+_HEADER_BYTES = 4
+
+
+def pack(vectors: Vectors) -> bytes:
+    """Only a vector's direction is compared, so each is scaled to fill the bytes' range, and the scale is dropped."""
+    scaled: Vectors = vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True).clip(1e-30))
+    return int(vectors.shape[1]).to_bytes(_HEADER_BYTES) + scaled.round().astype(np.int8).tobytes()
+
+
+def similarity(question: Vectors, packed: bytes) -> float | None:
+    """The cosine of the question and the page's closest piece, or `None` if their dimensions differ."""
+    dimensions = int.from_bytes(packed[:_HEADER_BYTES])
+    if dimensions != question.shape[1]:
+        return None
+    pieces = np.frombuffer(packed, np.int8, offset=_HEADER_BYTES).reshape(-1, dimensions).astype(np.float32)
+    return float((_unit(pieces) @ _unit(question).T).max())
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)).clip(1e-30)
+    return unit
