@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -34,4 +33,6 @@ class Model(ABC):
 
 
 def identity_of(*traits: object) -> str:
-    return hashlib.blake2b(ascii(traits).encode(), digest_size=8).hexdigest()
+    from hashlib import blake2b
+
+    return blake2b(ascii(traits).encode(), digest_size=8).hexdigest()

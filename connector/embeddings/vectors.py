@@ -18,12 +18,13 @@ def pack(vectors: Vectors) -> bytes:
 
 
 def similarity(question: Vectors, packed: bytes) -> float | None:
-    """The cosine of the question and the page's closest piece, or `None` if their dimensions differ."""
+    """The mean of the cosines of the page's closest piece and of its average one. `None` if the dimensions differ."""
     dimensions = int.from_bytes(packed[:_HEADER_BYTES])
     if dimensions != question.shape[1]:
         return None
     pieces = np.frombuffer(packed, np.int8, offset=_HEADER_BYTES).reshape(-1, dimensions).astype(np.float32)
-    return float((_unit(pieces) @ _unit(question).T).max())
+    cosines = _unit(pieces) @ _unit(question).mean(axis=0)
+    return float(cosines.max() + cosines.mean()) / 2
 
 
 def _unit(vectors: Vectors) -> Vectors:

@@ -1,12 +1,13 @@
 """What every index offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from connector.documents import PageDocument, Placement
 from connector.index.results import Hit, Results, Search
+from connector.index.vectors import VectorStore
 from connector.model import Document
 
 
@@ -46,6 +47,8 @@ class Index(ABC):
     Faults are raised as `StoreError`: `StoreUnavailableError` for those that pass, after a bounded back-off, and
     `IndexMissingError` if the index does not exist. Only `prepare` ever creates one.
     """
+
+    vectors: VectorStore
 
     @abstractmethod
     def describe(self) -> str:
@@ -104,6 +107,10 @@ class Index(ABC):
     @abstractmethod
     def files(self, source: str) -> Iterator[StoredFile]:
         """Every file of a source, by `file.id`, in bounded memory. Pages may be deleted meanwhile."""
+
+    @abstractmethod
+    def checksums_among(self, checksums: Collection[str]) -> set[str]:
+        """Those that some file has, whoever wrote it."""
 
     @abstractmethod
     def export(self, source: str | None = None) -> Iterator[Document]:

@@ -37,7 +37,7 @@ def test_the_end_of_a_long_page_is_embedded_too():
     question = real_model().embed_question("How often does a young dog eat?")
     plain, with_answer = real_model().embed_pages([f"{TAX} " * 80, f"{TAX} " * 80 + f"{DOG} " * 20])
     assert len(with_answer) > 3
-    assert similarity(question, pack(with_answer)) > similarity(question, pack(plain)) + 0.2
+    assert similarity(question, pack(with_answer)) > similarity(question, pack(plain)) + 0.1
 
 
 def test_a_stored_vector_takes_a_byte_for_each_dimension_and_keeps_its_direction():

@@ -1,6 +1,6 @@
 """The `Index` on one SQLite file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from connector.documents import PageDocument, Placement
@@ -8,6 +8,7 @@ from connector.errors import IndexMissingError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
 from connector.index.embedded import format1, fulltext, rows, search
 from connector.index.embedded.database import Database
+from connector.index.embedded.vectors import EmbeddedVectors
 from connector.index.migration import migrate
 from connector.index.query.syntax import parse_request
 from connector.index.results import Hit, Results, Search
@@ -27,6 +28,7 @@ class EmbeddedIndex(Index):
     """Any number of processes may read it while one writes."""
 
     def __init__(self, path: Path) -> None:
+        self.vectors = EmbeddedVectors(path.with_name("vectors.sqlite"))
         self._database = Database(path)
         self._unmerged = 0
 
@@ -108,6 +110,10 @@ class EmbeddedIndex(Index):
                 return
             yield from files
             after = files[-1].file_id
+
+    def checksums_among(self, checksums: Collection[str]) -> set[str]:
+        with self._database.reading() as db:
+            return {each for each in checksums if db.execute("SELECT 1 FROM files WHERE copy = ?", (each,)).fetchone()}
 
     def export(self, source: str | None = None) -> Iterator[Document]:
         listing = "SELECT file_id FROM files WHERE :source IS NULL OR source_name = :source ORDER BY file_id"

@@ -1,7 +1,7 @@
 """The `Index` on a server: an alias, and behind it one index that carries Pagedex's stamp."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from connector.index.server import customizations, mapping, search
 from connector.index.server.bulk import Bulk, delete_action, document_id, index_action, update_action
 from connector.index.server.connection import Connection, Json, RejectedError
 from connector.index.server.reading import Reader
+from connector.index.server.vectors import ServerVectors
 from connector.index.settings import ServerSettings
 from connector.index.stored import FORMAT, check_format, missing_index, new_stamp
 from connector.model import Document
@@ -40,6 +41,7 @@ class ServerIndex(Index):
         self._settings = settings
         self._alias = alias or settings.index
         self._connection = Connection(settings)
+        self.vectors = ServerVectors(self._connection)
         self._reader = Reader(self._connection, self._alias)
         self._bulk = Bulk(self._connection, self._alias, settings.pipeline)
         self._prepared: _Target | None = None
@@ -165,6 +167,13 @@ class ServerIndex(Index):
             path, member = placement.path, placement.member
         checksum, pages = key["file.checksum"] if len(versions) == 1 else None, sum(v["doc_count"] for v in versions)
         return StoredFile(file_id, path, member, checksum, pages, min(numbers), max(numbers))
+
+    def checksums_among(self, checksums: Collection[str]) -> set[str]:
+        self.refresh()
+        listed, starts = list(checksums), range(0, len(checksums), _IDS_AT_ONCE)
+        queries = ({"terms": {"file.checksum": listed[start : start + _IDS_AT_ONCE]}} for start in starts)
+        buckets = (bucket for query in queries for bucket in self._reader.buckets(query, ["file.checksum"], {}))
+        return {bucket["key"]["file.checksum"] for bucket in buckets}
 
     def export(self, source: str | None = None) -> Iterator[Document]:
         self.refresh()
