@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from connector.execution.base import Executor
     from connector.ingest.extract.extractor import Extractor
     from connector.ingest.indexer import Indexer
+    from connector.ingest.stages.base import Stage
     from connector.ingest.state.source_list import SourceList
     from connector.strategies.routing.composite import CompositeParser
 
@@ -99,14 +100,23 @@ def extractor_of(settings: Settings, composite: CompositeParser, scratch: Path) 
     return Extractor(composite, executor, settings.limits, settings.parsing.passwords, scratch)
 
 
-@contextmanager
-def open_indexer(settings: Settings, composite: CompositeParser, index: Index) -> Iterator[Indexer]:
+def stages_of(settings: Settings, index: Index) -> list[Stage]:
+    """The later stages that the settings ask for."""
+    return []
+
+
+def indexer_of(settings: Settings, index: Index, extractor: Extractor) -> Indexer:
     """The caller holds the destination's lock."""
     from connector.ingest.indexer import Indexer
 
-    destination = destination_of(settings)
+    return Indexer(destination_of(settings), index, extractor, shard_of(settings), stages_of(settings, index))
+
+
+@contextmanager
+def open_indexer(settings: Settings, composite: CompositeParser, index: Index) -> Iterator[Indexer]:
+    """The caller holds the destination's lock."""
     with (
-        closing(extractor_of(settings, composite, destination.scratch)) as extractor,
-        closing(Indexer(destination, index, extractor, shard_of(settings))) as indexer,
+        closing(extractor_of(settings, composite, destination_of(settings).scratch)) as extractor,
+        closing(indexer_of(settings, index, extractor)) as indexer,
     ):
         yield indexer

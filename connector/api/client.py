@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from connector.api import assembly
+from connector.api.advising import adviser
 from connector.api.assembly import Config
 from connector.api.retrieval import Retriever
 from connector.api.upgrading import upgrade_if_outdated
@@ -48,6 +49,7 @@ class Pagedex:
         retry_failed: bool = False,
         reparse_outdated: bool = False,
         allow_mass_delete: bool = False,
+        text_only: bool = False,
     ) -> Report:
         """Bring the index in line with these sources, or with all known ones."""
         from connector.api.requests import IndexRequest, run_request
@@ -59,6 +61,7 @@ class Pagedex:
             retry_failed=retry_failed,
             reparse_outdated=reparse_outdated,
             allow_mass_delete=allow_mass_delete,
+            text_only=text_only,
         )
         request = IndexRequest(sources=list(map(os.fsdecode, sources)), name=name, strategy=strategy, options=options)
         return run_request(self._settings, self._index, request, Report())
@@ -102,9 +105,9 @@ class Pagedex:
         """Sources, counts and the last run, from the ledger."""
         return self._retriever.status()
 
-    def failures(self) -> Iterator[Problem]:
-        """Each file that is not wholly indexed, with its cause and remedy."""
-        return self._retriever.failures()
+    def failures(self, *, status: str | None = None) -> Iterator[Problem]:
+        """Each file that is not wholly indexed, or else has this `parse.status`, with its cause and remedy."""
+        return self._retriever.failures(status)
 
     def verify(self) -> Iterator[Problem]:
         """Each file on which the index and the ledger disagree."""
@@ -112,7 +115,8 @@ class Pagedex:
 
         upgrade_if_outdated(self._destination, self._index)
         source_list, shard = assembly.source_list_of(self._settings), assembly.shard_of(self._settings)
-        return differences(self._destination, source_list, self._index, shard)
+        advise = adviser(self._settings)
+        return (each.advised(advise) for each in differences(self._destination, source_list, self._index, shard))
 
     def close(self) -> None:
         self._retriever.close()

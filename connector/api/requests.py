@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from connector.api import assembly
+from connector.api.advising import adviser
 from connector.api.upgrading import upgrade
 from connector.config import Settings
 from connector.errors import ConfigError
@@ -36,7 +37,14 @@ class IndexRequest:
 
 
 def run_request(settings: Settings, index: Index, request: IndexRequest, report: Report) -> Report:
-    """In this process. A dry run takes no lock, and leaves the data folder as it is."""
+    """In this process."""
+    _run(settings, index, request, report)
+    report.advise(adviser(settings))
+    return report
+
+
+def _run(settings: Settings, index: Index, request: IndexRequest, report: Report) -> None:
+    """A dry run takes no lock, and leaves the data folder as it is."""
     composite, destination = assembly.composite_of(settings), assembly.destination_of(settings)
     if request.options.dry_run:
         targets = targets_of(request, assembly.source_list_of(settings), composite, index)
@@ -45,13 +53,13 @@ def run_request(settings: Settings, index: Index, request: IndexRequest, report:
             closing(assembly.extractor_of(settings, composite, Path(scratch))) as extractor,
         ):
             dry_run(destination.ledger, index, extractor, assembly.shard_of(settings), targets, request.options, report)
-        return report
+        return
     with destination.lock("index"):
         upgrade(destination, index)
         source_list = assembly.source_list_of(settings)
         targets = targets_of(request, source_list, composite, index)
         with assembly.open_indexer(settings, composite, index) as indexer:
-            return carry_out(indexer, source_list, targets, request.options, report)
+            carry_out(indexer, source_list, targets, request.options, report)
 
 
 def targets_of(

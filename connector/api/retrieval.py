@@ -11,6 +11,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from connector.api import assembly
+from connector.api.advising import adviser
 from connector.api.upgrading import upgrade_if_outdated
 from connector.config import Settings
 from connector.documents import PageDocument
@@ -63,6 +64,7 @@ class Retriever:
     ) -> None:
         self.language = settings.elasticsearch.language if settings.elasticsearch.configured else "english"
         self._settings = settings
+        self._advise = adviser(settings)
         self._destination = assembly.destination_of(settings)
         self._stored = index
         self._in_daemon = extractor is not None
@@ -128,17 +130,18 @@ class Retriever:
         expires, counts = self._recent_status
         if (began := time.monotonic()) >= expires or not may_be_recent:
             composite = self._extractor.composite if self._extractor else assembly.composite_of(self._settings)
-            counts = summary(self._destination, assembly.source_list_of(self._settings), composite)
+            counts = summary(self._destination, assembly.source_list_of(self._settings), composite, self._advise)
             if (spent := time.monotonic() - began) > _SLOW_STATUS_SECONDS:
                 self._recent_status = began + spent / _STATUS_SHARE_OF_TIME, counts
         return {"index": self._stored.describe(), **counts}
 
-    def failures(self) -> Iterator[Problem]:
-        """Each file that is not wholly indexed. One thread reads it, and may stop early."""
+    def failures(self, status: str | None = None) -> Iterator[Problem]:
+        """Each file that is not wholly indexed, or else has this status. One thread reads it, and may stop early."""
         from connector.ingest.status import failures
 
         self._upgrade_ledger()
-        return failures(self._destination, assembly.source_list_of(self._settings))
+        found = failures(self._destination, assembly.source_list_of(self._settings), status)
+        return (problem.advised(self._advise) for problem in found)
 
     def close(self) -> None:
         self._resources.close()

@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 from connector.api.assembly import destination_of, index_of, source_list_of
 from connector.api.requests import IndexRequest, run_request
 from connector.cli import options
-from connector.cli.terminal import complain, counted, explained, inert, interruptible, json_line
+from connector.cli.terminal import complain, counted, duration, explained, inert, interruptible, json_line
 from connector.config import Settings
 from connector.daemon import control
 from connector.ingest.sync.report import Options, Report
@@ -40,6 +40,9 @@ def index(
     allow_mass_delete: Annotated[
         bool, Option("--allow-mass-delete", help="Carry out deletions that were held back.")
     ] = False,
+    text_only: Annotated[
+        bool, Option("--text-only", help="Leave OCR, paging by LibreOffice and embeddings for another pass.")
+    ] = False,
     cluster: options.Cluster = None,
     shard: options.ShardText = None,
     json: options.Json = False,
@@ -59,6 +62,7 @@ def index(
         retry_failed=retry_failed,
         reparse_outdated=reparse_outdated,
         allow_mass_delete=allow_mass_delete,
+        text_only=text_only,
     )
     request, report = IndexRequest(sources=sources or (), name=name, strategy=strategy, options=asked), Report()
     if dry_run and not json:
@@ -114,6 +118,12 @@ def _progress_bar(report: Report) -> Iterator[None]:
         line = Table.grid(padding=(0, 1))
         if report.listing:
             line.add_row("Listing", ProgressBar(total=None, width=30), f"{counted(report.planned, 'file')} to look at")
+        elif stage := report.stage:
+            left = f", about {duration(seconds)} left" if (seconds := report.stage_seconds_left) else ""
+            bar = ProgressBar(total=report.stage_pages, completed=report.stage_done, width=30)
+            line.add_row(
+                f"Pending {stage}", bar, f"{report.stage_done:,} of {counted(report.stage_pages, 'page')}{left}"
+            )
         else:
             bar = ProgressBar(total=report.planned or 1, completed=report.visited, width=30)
             line.add_row(

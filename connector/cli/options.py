@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from connector.api.advising import adviser
 from connector.api.assembly import settings_of
+from connector.cli import terminal
 from connector.cli.terminal import set_up_logging
 from connector.config import Settings
 
@@ -44,7 +46,9 @@ def settings_from(
 ) -> Settings:
     """How a command starts."""
     set_up_logging(verbose)
-    return layered(config, data, url, index, **more)
+    settings = layered(config, data, url, index, **more)
+    terminal.advise = adviser(settings)
+    return settings
 
 
 def layered(config: str | None, data: str | None, url: str | None, index: str | None, **more: Any) -> Settings:

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
+from connector.advice import source_argument
 from connector.api import assembly
 from connector.api.client import Pagedex
 from connector.api.upgrading import upgrade_if_outdated
-from connector.cli import options
-from connector.cli.terminal import complain, counted, explained, inert, json_line, styled
+from connector.cli import options, terminal
+from connector.cli.terminal import complain, counted, duration, explained, inert, json_line, styled
 from connector.config import Settings
 from connector.daemon import control
 from connector.errors import LockedError, StoreError
@@ -18,6 +19,10 @@ from connector.ingest.status import stamp_differs
 
 def status(
     failed: Annotated[bool, Option("--failed", help="List each failed file with its cause and remedy.")] = False,
+    files: Annotated[
+        str | None,
+        Option("--files", metavar="STATUS", help="List the files of a status, such as unsupported or empty."),
+    ] = None,
     verify: Annotated[
         bool, Option("--verify", help="Compare the ledger with the index; exits with 1 if they differ.")
     ] = False,
@@ -34,15 +39,21 @@ def status(
     with Pagedex(settings) as pagedex:
         summary, trouble = pagedex.status() | {"daemon": _daemon(settings)}, _trouble(settings)
         lists = {"failures": pagedex.failures()} if failed else {}
+        if files:
+            lists["listed"] = pagedex.failures(status=files)
         if verify:
             lists["differences"] = pagedex.verify()
         found = {key: [problem._asdict() for problem in problems] for key, problems in lists.items()}
+    for source in summary["sources"]:
+        source["followed"] = summary["daemon"] and source["name"] in summary["daemon"]["followed"]
     if json:
-        json_line(summary | found)
+        by_stage = {stage["name"]: stage["files"] for stage in summary["stages"]}
+        json_line(summary | found | {"pending": by_stage, "waiting": summary["pending"]})
     else:
         print(*_lines(summary), sep="\n")
         for key, problems in found.items():
-            print(f"\n{styled(key.capitalize(), 'bold')}: {len(problems):,}" if problems else f"\nNo {key}.")
+            title = f"{files} files" if key == "listed" else key
+            print(f"\n{styled(title.capitalize(), 'bold')}: {len(problems):,}" if problems else f"\nNo {title}.")
             for problem in problems:
                 where = f"  {problem['source']}:{problem['path']} [{problem['status']}]"
                 print(inert(explained(where, problem["error"], problem["remedy"])))
@@ -79,11 +90,20 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
     if daemon := summary["daemon"]:
         error = f": {inert(daemon['error'])}" if daemon["error"] else ""
         yield f"Daemon: running since {daemon['started']}, backlog {daemon['backlog']:,}, {daemon['state']}{error}"
+    yield from map(_stage_line, summary["stages"])
     if not summary["sources"]:
-        yield "No sources yet. Run: pagedex index FOLDER"
+        yield inert(terminal.advise("No sources yet. Run: pagedex index FOLDER"))
     for source in summary["sources"]:
         yield f"\n{styled(source['name'], 'bold')}  {inert(source['url'])}"
         yield from (f"  {inert(line)}" for line in _source_lines(source))
+
+
+def _stage_line(stage: dict[str, Any]) -> str:
+    left = f", about {duration(stage['seconds_left'])}" if stage["seconds_left"] else ""
+    delay = f"; delayed: {stage['delayed']}" if stage["delayed"] else ""
+    return inert(
+        f"Pending {stage['name']}: {counted(stage['files'], 'file')}, {counted(stage['pages'], 'page')}{left}{delay}"
+    )
 
 
 def _source_lines(source: dict[str, Any]) -> Iterator[str]:
@@ -92,12 +112,15 @@ def _source_lines(source: dict[str, Any]) -> Iterator[str]:
     if others := [f"{count:,} {status}" for status, count in sorted(source["statuses"].items()) if status != "ok"]:
         yield ", ".join(others)
     yield f"last complete pass: {source['last_good_pass'] or 'none yet'}"
+    if source["followed"] is False:
+        remedy = f"run: pagedex index {source_argument(source['name'], source['url'])}"
+        yield f"not followed by the daemon, so it may be out of date ({terminal.advise(remedy)})"
     if source["pending"]:
         yield f"{counted(source['pending'], 'file')} to be looked at again in the next pass"
     if source["outdated"]:
-        yield f"{counted(source['outdated'], 'file')} from an older parser (run: pagedex index --reparse-outdated)"
+        yield f"{counted(source['outdated'], 'file')} from an older parser ({source['outdated_remedy']})"
     if source["held"]:
         held = f"{counted(source['held'], 'deletion')} held"
-        yield explained(held, source["held_because"], "run: pagedex index --allow-mass-delete")
+        yield explained(held, source["held_because"], source["held_remedy"])
     for problem in source["problems"]:
         yield explained(problem["path"], problem["error"], problem["remedy"])

@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,9 @@ from typer import Exit
 
 _ACTIVE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
 _STYLES = {"bold": "1", "dim": "2", "match": "1;31", "path": "1;35", "page": "32", "good": "32", "bad": "31"}
+
+advise: Callable[[str], str] = str
+"""Adds this command's flags to the commands that a message advises. It is set once the settings are known."""
 
 
 def inert(text: str) -> str:
@@ -34,11 +37,17 @@ def json_line(value: Any) -> None:
 
 
 def complain(message: str) -> None:
-    print(f"pagedex: {inert(message)}", file=sys.stderr)
+    print(f"pagedex: {inert(advise(message))}", file=sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def explained(path: str, error: str, remedy: str | None) -> str:

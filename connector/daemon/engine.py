@@ -13,6 +13,7 @@ from threading import Lock, Thread
 from typing import Literal
 
 from connector.api import assembly
+from connector.api.advising import adviser
 from connector.api.requests import IndexRequest, carry_out, source_to_remove, targets_of
 from connector.config import Settings
 from connector.daemon.logs import log_error, log_pass
@@ -30,12 +31,13 @@ from connector.sources.settings import SourceSettings
 
 log = logging.getLogger(__name__)
 
-_AUTOMATIC = Options(back_off=True)
+_AUTOMATIC = Options(back_off=True, text_only=True)
 _LISTINGS_AT_ONCE = 4
 _SPARE_CHANGE_PASSES = 4  # beyond one for each worker, as a pass may only be waiting for a file that another has
 _PROBE_SECONDS = 5
 _LONGEST_PAUSE_SECONDS = 15
 _RELIST_SECONDS = 5
+_LONGEST_STAGE_PAUSE_SECONDS = 300
 
 
 @dataclass(eq=False)
@@ -45,7 +47,7 @@ class Work:
     A `request` comes from a command. So does `alone`, a rebuild or a removal, which no other pass can run beside.
     """
 
-    kind: Literal["probe", "listing", "changes", "request", "alone"]
+    kind: Literal["probe", "listing", "changes", "stages", "request", "alone"]
     sources: frozenset[str] = frozenset()
     token: CancelToken = field(default_factory=CancelToken)
     report: Report = field(default_factory=Report)
@@ -54,7 +56,7 @@ class Work:
     @property
     def automatic(self) -> bool:
         """Such work comes due again if it is cancelled."""
-        return self.kind in {"listing", "changes"}
+        return self.kind in {"listing", "changes", "stages"}
 
 
 class Engine:
@@ -73,6 +75,7 @@ class Engine:
         self.schedule = Schedule(settings.daemon.settle_seconds)
         self.targets: dict[str, Target] = {}
         self._counters = counters
+        self._advise = adviser(settings)
         self._watchers: dict[str, Watcher] = {}
         self._work: set[Work] = set()
         self._lock = Lock()
@@ -81,6 +84,7 @@ class Engine:
         self._failures = 0
         self._paused_until = self._next_probe = 0.0
         self._retried_until = time.time()
+        self._stages_due, self._stage_delays = math.inf, 0
 
     def work(self) -> list[Work]:
         with self._lock:
@@ -104,7 +108,7 @@ class Engine:
                 watched = self.settings.daemon.watch and os.path.isabs(source.url)
                 self.schedule.add(name, math.inf if watched else 0)
                 if watched:
-                    self._watchers[name] = Watcher(target, self.schedule)
+                    self._watchers[name] = Watcher(target, self.schedule, partial(self._is_indexed, name))
 
     def with_secrets(self, source: SourceSettings) -> SourceSettings:
         """A password in a URL that a command was given is known only here."""
@@ -131,6 +135,9 @@ class Engine:
             if changes:
                 work = Work("changes", frozenset(changes), CancelToken(urgent=True), since=since)
                 self._start(work, partial(self._apply, changes))
+        if now >= self._stages_due and not (running["stages"] or running["request"]):
+            self._stages_due = math.inf
+            self._start(Work("stages", frozenset(self.targets), report=Report(listing=False)), self._run_stages)
 
     def index(self, request: IndexRequest, token: CancelToken, report: Report) -> None:
         """Carry out the `index` command. Its sources are followed from the start, so that changes get through."""
@@ -167,9 +174,16 @@ class Engine:
             for work in self._work:
                 work.token.cancelled.set()
 
+    def owes_stages(self) -> bool:
+        """Whether the later stages are about to start."""
+        return time.monotonic() >= self._stages_due
+
     def is_idle(self) -> bool:
         with self._lock:
             return not self._work
+
+    def _is_indexed(self, source: str, path: bytes) -> bool:
+        return self.indexer.ledger.has_files(source, path)
 
     def _unfollow(self, name: str) -> None:
         self.targets.pop(name, None)
@@ -201,10 +215,10 @@ class Engine:
             if self._stopped:
                 raise Cancelled
             self._work.add(work)
-            if any(each.kind == "alone" for each in self._work):
-                for each in self._work:
-                    if each.automatic:
-                        each.token.cancelled.set()
+            alone = any(each.kind == "alone" for each in self._work)
+            for each in self._work:  # a request runs the stages of its own sources, and should not wait for others'
+                if each.automatic and (alone or (each.kind, work.kind) == ("stages", "request")):
+                    each.token.cancelled.set()
 
     def _end(self, work: Work) -> None:
         self._counters.count(work.report)
@@ -252,8 +266,14 @@ class Engine:
         if not (target := self.targets.get(name)):
             return
         complete = False
+
+        def postpone_deletions(name: str) -> bool:
+            if deleting := self.schedule.is_deleting(name, time.monotonic()):
+                self.schedule.list_by(name, 0)
+            return deleting
+
         try:
-            self._account(self.indexer.sync([target], _AUTOMATIC, work.token, work.report))
+            self._account(self.indexer.sync([target], _AUTOMATIC, work.token, work.report, postpone_deletions))
             complete = not work.report.failures.get("unlisted")
             if complete and not work.report.held:
                 self._held.discard(name)
@@ -280,12 +300,26 @@ class Engine:
             for name in doubtful:  # also because only a whole listing can lift a hold
                 self.schedule.list_by(name, time.monotonic() + _RELIST_SECONDS)
 
+    def _run_stages(self, work: Work) -> None:
+        """What is still pending afterwards was delayed or cancelled, and is tried again ever less often."""
+        sources, finished = [target.source for target in list(self.targets.values())], False
+        try:
+            self.indexer.run_stages(sources, work.token, work.report)
+            if work.report.problems:
+                log_pass(work.report, self._advise)
+            finished = not any(self.indexer.ledger.pending.totals(source.name) for source in sources)
+        finally:
+            self._stage_delays = 0 if finished or work.token.cancelled.is_set() else self._stage_delays + 1
+            if not finished:
+                pause = back_off(self._stage_delays, _LONGEST_STAGE_PAUSE_SECONDS)
+                self._stages_due = min(self._stages_due, time.monotonic() + pause)
+
     def _account(self, report: Report) -> None:
-        self._failures = 0
+        self._failures, self._stages_due = 0, min(self._stages_due, time.monotonic() + self._stage_delays)
         self._held |= {problem.source for problem in report.problems if problem.status == "held"}
         if report.recovered:
             self._list_all()
-        log_pass(report)
+        log_pass(report, self._advise)
 
     def _list_all(self) -> None:
         for name in list(self.targets):

@@ -6,8 +6,8 @@ folder, reports changes under the names of links, spends watches on excluded fol
 
 import errno
 import os
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 
 from inotify_simple import INotify, flags
 
@@ -18,6 +18,7 @@ _MOVES = flags.MOVED_FROM | flags.MOVED_TO
 _MASK = _CHANGES | _MOVES | flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK
 _WAIT_MS = 200
 _GATHER_MS = 20
+_UNREADABLE = {errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ENAMETOOLONG}
 _LIMITS = {errno.ENOSPC: "fs.inotify.max_user_watches", errno.EMFILE: "fs.inotify.max_user_instances"}
 
 
@@ -26,7 +27,7 @@ def changes(root: bytes, enters: Callable[[bytes], bool]) -> Generator[set[bytes
     try:
         with INotify() as kernel:
             tree = _Tree(kernel, root, enters)
-            if not tree.add(b""):
+            if not tree.add(b"") or b"" in tree.closed:
                 raise PermissionError(errno.EACCES, "its folder cannot be read")
             yield set()
             while True:
@@ -34,6 +35,7 @@ def changes(root: bytes, enters: Callable[[bytes], bool]) -> Generator[set[bytes
                 if any(event.mask & flags.Q_OVERFLOW for event in events):
                     return
                 paths = {tree.follow(event.wd, event.mask, os.fsencode(event.name)) for event in events}
+                paths |= tree.mounted_again()
                 if b"" not in tree.folders.values():
                     return
                 yield paths - {b""}
@@ -43,11 +45,25 @@ def changes(root: bytes, enters: Callable[[bytes], bool]) -> Generator[set[bytes
         raise OSError(error.errno, f"the system's watches have run out (raise {_LIMITS[error.errno]})") from error
 
 
+@contextmanager
+def _skipping_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _UNREADABLE:
+            raise
+
+
 class _Tree:
-    """inotify watches single folders. `folders` holds the path of each by the number of its watch."""
+    """inotify watches single folders. `folders` holds the path of each by the number of its watch.
+
+    `closed` are the folders that could not be read at the last look.
+    """
 
     def __init__(self, kernel: INotify, root: bytes, enters: Callable[[bytes], bool]) -> None:
         self.folders: dict[int, bytes] = {}
+        self.closed: set[bytes] = set()
+        self._unmounted: set[bytes] = set()
         self._kernel = kernel
         self._root = root
         self._enters = enters
@@ -58,7 +74,8 @@ class _Tree:
         while pending:
             folder = pending.pop()
             path = os.path.join(self._root, folder) if folder else self._root
-            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            self._opened_or_closed(folder)
+            with _skipping_unreadable():
                 watch = self._kernel.add_watch(path, _MASK)
                 if self.folders.get(watch) != folder:
                     self.folders[watch], added = folder, True
@@ -69,8 +86,12 @@ class _Tree:
 
     def follow(self, watch: int, mask: int, name: bytes) -> bytes:
         """Keep the watches in step with an event, and give the path to look at, or else nothing."""
-        if mask & flags.IGNORED:
+        folder = self.folders.get(watch)
+        if mask & flags.IGNORED or (folder == b"" and not name and self._opened_or_closed(b"")):
             self.folders.pop(watch, None)
+        if mask & flags.UNMOUNT and folder:
+            self._unmounted.add(folder)
+            return folder
         if watch not in self.folders or not name:
             return b""
         path = os.path.join(self.folders[watch], name)
@@ -78,9 +99,30 @@ class _Tree:
             return path
         if mask & flags.MOVED_FROM:
             self._drop(path)
+        turned = mask & flags.ATTRIB and self._opened_or_closed(path)  # a folder's new times do not matter
         added = not mask & (flags.DELETE | flags.MOVED_FROM) and self._enters(path) and self.add(path)
-        # A folder's new times or mode matter only if they have made it readable.
-        return path if added or not mask & flags.ATTRIB else b""
+        if mask & (flags.DELETE | flags.MOVED_FROM):
+            self.closed.discard(path)
+        return path if added or not mask & flags.ATTRIB or turned else b""
+
+    def mounted_again(self) -> set[bytes]:
+        """Mounting sends no event. Folders that lay on the unmounted disk are not there, and need no look."""
+        present = {folder for folder in self._unmounted if os.path.isdir(os.path.join(self._root, folder))}
+        mounted = {folder for folder in present if os.path.ismount(os.path.join(self._root, folder))}
+        self._unmounted = present - mounted
+        return set(filter(self.add, mounted))
+
+    def _opened_or_closed(self, folder: bytes) -> bool:
+        """Whether the folder has become readable or unreadable since the last look."""
+        was_closed = folder in self.closed
+        self.closed.discard(folder)
+        try:
+            os.close(os.open(os.path.join(self._root, folder, b"."), os.O_RDONLY))
+        except PermissionError:
+            self.closed.add(folder)
+        except OSError:
+            return False
+        return was_closed != (folder in self.closed)
 
     def _drop(self, top: bytes) -> None:
         for watch in [watch for watch, folder in self.folders.items() if inside(folder, top) is not None]:

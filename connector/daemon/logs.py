@@ -39,12 +39,13 @@ def set_up(log_format: str, verbose: bool, inert: Callable[[str], str]) -> None:
         logging.getLogger(name).setLevel(level)
 
 
-def log_pass(report: Report) -> None:
+def log_pass(report: Report, advise: Callable[[str], str]) -> None:
+    report.advise(advise)
     for problem in report.problems:
         remedy = f" ({problem.remedy})" if problem.remedy else ""
         log.warning("%s: %s%s", problem.path, problem.error, remedy, extra={"fields": problem._asdict()})
     if (more := sum(report.failures.values()) - len(report.problems)) > 0:
-        log.warning("and %d more (see: pagedex status --failed)", more)
+        log.warning("and %d more (%s)", more, advise("see: pagedex status --failed"))
     counts = report.counts()
     kinds = ("added", "changed", "renamed", "deleted", "failed")
     changed = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])

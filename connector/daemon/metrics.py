@@ -17,6 +17,11 @@ _BY_SOURCE = {
     "pages": ("pagedex_pages", "Pages in the index."),
     "held": ("pagedex_held_deletions", "Deletions that wait for --allow-mass-delete."),
 }
+_BY_STAGE = {
+    "files": ("pagedex_pending_files", "Files that wait for a later stage."),
+    "pages": ("pagedex_pending_pages", "Pages that wait for a later stage."),
+    "seconds_left": ("pagedex_pending_seconds", "How long a later stage will take at its latest pace."),
+}
 
 
 class Counters:
@@ -74,6 +79,12 @@ class _Gauges(Collector):
             finished = source["last_good_pass"]
             good.add_metric([source["name"]], datetime.fromisoformat(finished).timestamp() if finished else 0)
         yield from (failed, good, watched)
+        for key, (name, meaning) in _BY_STAGE.items():
+            gauge = GaugeMetricFamily(name, meaning, labels=["stage"])
+            for stage in status.get("stages", ()):
+                if stage[key] is not None:
+                    gauge.add_metric([stage["name"]], stage[key])
+            yield gauge
         yield GaugeMetricFamily("pagedex_queue_files", "Files and changes that wait their turn.", daemon["backlog"])
         yield GaugeMetricFamily(
             "pagedex_lag_seconds", "The age of the oldest change not yet indexed.", daemon["lag_seconds"]

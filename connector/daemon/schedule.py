@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import NamedTuple
 
+from connector.daemon.deletions import Deletions
+
 MAX_PATHS = 10_000
+FIRST_UNSETTLED_SECONDS = 10
 LONGEST_UNSETTLED_SECONDS = 60
 
 _LONGEST_RELIST_SECONDS = 60
@@ -19,8 +22,11 @@ def back_off(failures: int, longest: float) -> float:
 
 
 class _Events(NamedTuple):
+    """A path that does not rest is read anyway once it has waited for `patience` seconds."""
+
     first: float
     latest: float
+    patience: float = FIRST_UNSETTLED_SECONDS
 
 
 @dataclass
@@ -32,6 +38,7 @@ class _Source:
     failures: int = 0
     paths: dict[bytes, _Events] = field(default_factory=dict)
     unkept_since: float | None = None
+    deletions: Deletions = field(default_factory=Deletions)
 
 
 class Schedule:
@@ -39,7 +46,6 @@ class Schedule:
 
     def __init__(self, settle_seconds: float) -> None:
         self._settle = settle_seconds
-        self._patience = max(LONGEST_UNSETTLED_SECONDS, 10 * settle_seconds)
         self._sources: dict[str, _Source] = {}
         self._lock = Lock()
 
@@ -62,9 +68,24 @@ class Schedule:
                         continue
                     while path:
                         if path in waiting:
-                            waiting[path] = _Events(waiting[path].first, now)
+                            waiting[path] = waiting[path]._replace(latest=now)
                         path = posixpath.dirname(path)
                 self._bound(entry, now)
+
+    def came_and_went(
+        self, source: str, gone: Iterable[bytes], new: Iterable[bytes], fleeting: Iterable[bytes], now: float
+    ) -> None:
+        """Indexed paths that are `gone` wait in a run of deletions. The others are reported as `changed` too."""
+        with self._lock:
+            if entry := self._sources.get(source):
+                entry.deletions.note(gone, new, fleeting, now)
+                if len(entry.deletions.gone) + len(entry.deletions.new) > MAX_PATHS:
+                    entry.deletions.forget_paths()
+                    entry.due = min(entry.due, now)
+
+    def is_deleting(self, source: str, now: float) -> bool:
+        with self._lock:
+            return source in self._sources and self._sources[source].deletions.is_under_way(now)
 
     def give_back(self, source: str, paths: Iterable[bytes], since: float) -> None:
         """Changes that a pass could not finish."""
@@ -79,15 +100,22 @@ class Schedule:
         settled, oldest = {}, now
         with self._lock:
             for name, entry in self._sources.items():
-                paths = [
-                    path
-                    for path, (first, latest) in entry.paths.items()
-                    if now - latest >= self._settle or now - first >= self._patience
-                ]
-                if paths:
-                    settled[name] = paths
-                    oldest = min(oldest, *(entry.paths.pop(path).first for path in paths))
+                due = self._take_settled(entry, now)
+                if entry.deletions.is_due(now, self._settle):
+                    due = dict.fromkeys(entry.deletions.gone, entry.deletions.first) | due
+                    entry.deletions.clear(now)
+                if due:
+                    settled[name], oldest = list(due), min(oldest, *due.values())
         return settled, oldest
+
+    def _take_settled(self, entry: _Source, now: float) -> dict[bytes, float]:
+        due = {}
+        for path, (first, latest, patience) in list(entry.paths.items()):
+            if now - latest >= self._settle:
+                due[path] = entry.paths.pop(path).first
+            elif now - first >= max(patience, 10 * self._settle):
+                due[path], entry.paths[path] = first, _Events(now, latest, min(2 * patience, LONGEST_UNSETTLED_SECONDS))
+        return due
 
     def list_by(self, source: str, when: float) -> None:
         with self._lock:
@@ -103,7 +131,7 @@ class Schedule:
             due = [
                 (entry.due, name)
                 for name, entry in self._sources.items()
-                if entry.due <= now and not entry.listing and name not in busy
+                if entry.due <= now and not entry.listing and name not in busy and not entry.deletions.is_under_way(now)
             ]
             if not due:
                 return None
@@ -129,6 +157,7 @@ class Schedule:
         """How many changes wait, and since when."""
         with self._lock:
             times = [events.first for entry in self._sources.values() for events in entry.paths.values()]
+            times += [entry.deletions.first for entry in self._sources.values() for _ in entry.deletions.gone]
             unkept = [entry.unkept_since for entry in self._sources.values() if entry.unkept_since is not None]
             return len(times), min(times + unkept, default=None)
 

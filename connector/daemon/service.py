@@ -22,7 +22,6 @@ from connector.errors import ConfigError, LockedError, StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index
 from connector.ingest.extract.extractor import Extractor
-from connector.ingest.indexer import Indexer
 from connector.ingest.state.source_list import SourceList
 from connector.ingest.sync.report import Options, Report
 from connector.sources.opening import open_source
@@ -172,7 +171,7 @@ class Daemon:
             return _Prepared(settings, source_list, sources, index, reader, extractor, resources.pop_all())
 
     def _take_up(self, new: _Prepared, trouble: str | None) -> None:
-        indexer = Indexer(self._destination, new.index, new.extractor, assembly.shard_of(new.settings))
+        indexer = assembly.indexer_of(new.settings, new.index, new.extractor)
         new.resources.callback(indexer.close)
         engine = Engine(new.settings, indexer, new.reader, self._counters, trouble)
         engine.follow(new.source_list, new.sources)
@@ -187,13 +186,15 @@ class Daemon:
 
     def activity(self) -> dict[str, Any]:
         engine = self.engine
-        work = engine.work()
+        owes_stages, work = engine.owes_stages(), engine.work()
         reports = [each.report for each in work]
         waiting, oldest = engine.schedule.backlog()
         times = [since for since in (oldest, *(each.since for each in work)) if since]
         planned, visited = sum(each.planned for each in reports), sum(each.visited for each in reports)
         busy = reports or engine.schedule.owes_a_listing(time.monotonic())
-        state = "indexing" if any(not each.listing for each in reports) else "listing" if busy else "idle"
+        state = (
+            "indexing" if owes_stages or any(not each.listing for each in reports) else "listing" if busy else "idle"
+        )
         return {
             "state": "waiting" if engine.trouble else state,
             "planned": planned,
@@ -201,6 +202,7 @@ class Daemon:
             "pages": sum(each.pages for each in reports),
             "backlog": waiting + planned - visited,
             "lag_seconds": round(time.monotonic() - min(times), 3) if times else 0,
+            "followed": sorted(engine.targets),
             "watched": engine.watched(),
             "error": engine.trouble,
             "started": self._started,

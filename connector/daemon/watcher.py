@@ -40,9 +40,10 @@ else:
 class Watcher:
     """Each time the watch starts, or first fails to, it asks for a whole listing, which covers what it missed."""
 
-    def __init__(self, target: Target, schedule: Schedule) -> None:
+    def __init__(self, target: Target, schedule: Schedule, is_indexed: Callable[[bytes], bool]) -> None:
         self._target = target
         self._schedule = schedule
+        self._is_indexed = is_indexed
         self._name = target.source.name
         self._stopped = Event()
         self._failures = 0
@@ -85,7 +86,14 @@ class Watcher:
                         started, self.watching, self._failures = True, True, 0
                         self._schedule.list_by(self._name, 0)
                     wanted = [path for path in paths if enters(path) or (source.selects(path) and self._is_ours(path))]
-                    self._schedule.changed(self._name, wanted, time.monotonic())
+                    self._report(root, set(wanted))
+
+    def _report(self, root: bytes, paths: set[bytes]) -> None:
+        indexed = set(filter(self._is_indexed, paths))
+        missing = {path for path in paths if not os.path.lexists(os.path.join(root, path))}
+        gone, now = missing & indexed, time.monotonic()
+        self._schedule.came_and_went(self._name, gone, paths - missing - indexed, missing - indexed, now)
+        self._schedule.changed(self._name, paths - gone, now)
 
     def _is_ours(self, path: bytes) -> bool:
         return all(inside(path, skipped) is None for skipped in self._target.skip)

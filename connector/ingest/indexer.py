@@ -2,18 +2,19 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from threading import Condition, Lock
 
 from connector.documents import timestamp
-from connector.errors import ConfigError
+from connector.errors import ConfigError, PagedexError, StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index, Stamp
-from connector.ingest.extract.extractor import Extractor
-from connector.ingest.stages import Stage, run_stages
+from connector.ingest.extract.extractor import Extracted, Extractor
+from connector.ingest.stages.base import Stage
+from connector.ingest.stages.runner import StageRunner
 from connector.ingest.state.database import DamagedLedgerError, delete_database
 from connector.ingest.state.destination import Destination, Shard
 from connector.ingest.state.ledger import OWN, Ledger
@@ -24,6 +25,7 @@ from connector.ingest.sync.passes import Passes
 from connector.ingest.sync.rebuild import fill
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import Options, Report
+from connector.sources.settings import SourceSettings
 
 log = logging.getLogger(__name__)
 
@@ -69,15 +71,17 @@ class Indexer:
         self.index = index
         self.extractor = extractor
         self._destination = destination
+        self._stages = stages
         self._gate = _Gate()
         self._binding = Lock()
+        self._text_passes: set[int] = set()
         try:
             ledger = Ledger(destination.ledger)
         except DamagedLedgerError as error:
             log.warning("%s; recovering it from the index", error.message)
             delete_database(destination.ledger)
             ledger = Ledger(destination.ledger)
-        self._passes = Passes(index, ledger, extractor, shard, stages)
+        self._passes = Passes(index, ledger, extractor, shard, self._pending_of)
 
     @property
     def ledger(self) -> Ledger:
@@ -88,7 +92,7 @@ class Indexer:
 
     def attach(self, token: CancelToken) -> bool:
         """Reach the index, and create it if it is missing. Returns whether it is not the one that the ledger knew."""
-        with self._gate.entered(token, alone=False):
+        with self._gate.entered(token, alone=False), self._in_data_folder():
             return self._bind(self.index.prepare())
 
     def sync(
@@ -97,26 +101,37 @@ class Indexer:
         options: Options,
         token: CancelToken | None = None,
         report: Report | None = None,
+        postpone_deletions: Callable[[str], bool] = lambda source: False,
     ) -> Report:
-        """One pass. It fills in `report` as it goes, and raises `StoreError` if the index or the ledger fails."""
+        """One pass, and then the later stages. It fills in `report` as it goes.
+
+        Raises `StoreError` if the index or the ledger fails.
+        """
         assert not options.dry_run, "a dry run needs no writer: see `dry_run`"
         token, report, started = token or CancelToken(), report or Report(), time.monotonic()
-        with self._gate.entered(token, alone=options.rebuild):
+        with self._gate.entered(token, alone=options.rebuild), self._in_data_folder(), self._going_first(token, report):
+            self._stage_runner().follow_settings()
             if options.rebuild:
                 self._rebuild(targets, options, token, report)
             else:
                 report.recovered = self._bind(self.index.prepare())
-                self._passes.run(targets, options, token, report)
-            run_stages(self._passes.stages, self.ledger, [target.source.name for target in targets], token)
-            report.seconds = time.monotonic() - started
-            if not options.back_off or all(target.whole for target in targets):
-                self.ledger.set_note(OWN, "last_run", {"finished": timestamp(datetime.now(UTC)), **report.counts()})
+                self._passes.run(targets, options, token, report, postpone_deletions)
+        if not options.text_only:
+            self.run_stages([target.source for target in targets], token, report)
+        report.seconds = time.monotonic() - started
+        if not options.back_off or all(target.whole for target in targets):
+            self.ledger.set_note(OWN, "last_run", {"finished": timestamp(datetime.now(UTC)), **report.counts()})
         return report
+
+    def run_stages(self, sources: Sequence[SourceSettings], token: CancelToken, report: Report) -> None:
+        """Finish what is pending in these sources."""
+        with self._gate.entered(token, alone=False), self._in_data_folder():
+            self._stage_runner().run([source.name for source in sources], token, report)
 
     def remove(self, source: str, token: CancelToken | None = None) -> int:
         """Delete a source's pages, and say how many files it had."""
         token = token or CancelToken()
-        with self._gate.entered(token, alone=True):
+        with self._gate.entered(token, alone=True), self._in_data_folder():
             self._bind(self.index.prepare())
             removed = 0
             self.ledger.forget_notes(source)  # so that pages which the ledger does not know go too
@@ -127,7 +142,40 @@ class Indexer:
                 removed += len(rows)
             self.index.refresh()
             self.ledger.forget_notes(source)
+            self._stage_runner().run((), token, Report())  # so that the stages drop what they kept for its files
             return removed
+
+    def _pending_of(self, found: Extracted) -> dict[str, int]:
+        return {stage.name: pages for stage in self._stages if (pages := stage.pages_to_do(found))}
+
+    def _stage_runner(self) -> StageRunner:
+        return StageRunner(self._stages, self.ledger, lambda: bool(self._text_passes))
+
+    @contextmanager
+    def _going_first(self, token: CancelToken, report: Report) -> Iterator[None]:
+        """The later stages pause meanwhile. An urgent pass needs no pause, as it gets the next worker anyway."""
+        if not token.urgent:
+            self._text_passes.add(id(report))
+        try:
+            yield
+        finally:
+            self._text_passes.discard(id(report))
+
+    @contextmanager
+    def _in_data_folder(self) -> Iterator[None]:
+        """A data folder that was deleted shows as all kinds of other errors. The lock went with it, so we stop."""
+
+        def check() -> None:
+            if not self._destination.scratch.is_dir():
+                message = f"the data folder {self._destination.data} was deleted or moved while Pagedex was using it"
+                raise StoreError(message, "put it back or let it be made anew, and start Pagedex again")
+
+        check()
+        try:
+            yield
+        except (PagedexError, OSError):
+            check()
+            raise
 
     def _rebuild(self, targets: Sequence[Target], options: Options, token: CancelToken, report: Report) -> None:
         index = self.index

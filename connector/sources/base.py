@@ -30,6 +30,14 @@ class Unreadable(NamedTuple):
 
     path: bytes
     cause: str
+    remedy: str = "check its permissions"
+
+
+def remedy_for(error: OSError) -> str:
+    """For a file or folder that cannot be read."""
+    if error.errno == errno.ENAMETOOLONG:
+        return "shorten its name or those of the folders above it, or exclude it"
+    return "check its permissions" if isinstance(error, PermissionError) else "check the disk that it is on"
 
 
 def permissions(mode: int) -> int:

@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from connector.errors import FileGoneError, SourceError
 from connector.model import display_path
-from connector.sources.base import Entry, Source, Unreadable, permissions
+from connector.sources.base import Entry, Source, Unreadable, permissions, remedy_for
 from connector.sources.links import Links
 from connector.sources.locations import inside, local_path
 from connector.sources.settings import SourceSettings
@@ -37,7 +37,7 @@ def _mtime_entry(path: bytes, found: os.stat_result) -> Entry:
 
 
 def _unreadable(path: bytes, error: OSError) -> list[Unreadable]:
-    return [] if error.errno in _GONE else [Unreadable(path, error.strerror or str(error))]
+    return [] if error.errno in _GONE else [Unreadable(path, error.strerror or str(error), remedy_for(error))]
 
 
 @cache
@@ -88,7 +88,7 @@ class LocalSource(Source):
         self._root = os.path.join(folder, b"")
 
     def _unlistable(self, error: OSError) -> SourceError:
-        remedy = "check the path, and that its disk is mounted" if error.errno in _GONE else "check its permissions"
+        remedy = "check the path, and that its disk is mounted" if error.errno in _GONE else remedy_for(error)
         return SourceError(f"{display_path(self._location)}: {error.strerror or error}", remedy)
 
     def _look(self) -> os.stat_result:
@@ -129,7 +129,7 @@ class LocalSource(Source):
                 if inside(item.path, under) is not None:
                     yield item
                 elif isinstance(item, Unreadable) and inside(under, item.path):
-                    yield Unreadable(under, item.cause)
+                    yield item._replace(path=under)
         elif S_ISDIR(found.st_mode) and as_folder:
             yield from self._tree(under + b"/", skip)
 
@@ -188,7 +188,8 @@ class LocalSource(Source):
             yield
         except OSError as error:
             gone = error.errno in _GONE and os.path.isdir(self._root)
-            raise (FileGoneError if gone else SourceError)(f"{self.real_path(path)}: {error.strerror}") from error
+            message = f"{self.real_path(path)}: {error.strerror}"
+            raise FileGoneError(message) if gone else SourceError(message, remedy_for(error)) from error
 
     def _file(self, path: bytes) -> os.stat_result:
         with self._reading(path):

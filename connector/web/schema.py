@@ -141,6 +141,8 @@ class SourceStatus(_Counts):
     url: str
     statuses: dict[str, int]
     held_because: str | None
+    held_remedy: str | None
+    outdated_remedy: str
     last_pass: str | None
     last_good_pass: str | None
     problems: list[Problem]
@@ -155,14 +157,28 @@ class DaemonState(_Model):
     pages: int
     backlog: int
     lag_seconds: float
+    followed: list[str]
+    """The sources that the daemon keeps in line. Any other stays as it is."""
     watched: list[str]
     """The sources whose file events are being received."""
     error: str | None
     started: str
 
 
+class StageStatus(_Model):
+    """A later stage that has work left."""
+
+    name: str
+    files: int
+    pages: int
+    seconds_left: float | None
+    delayed: str | None
+    """Why it cannot go on for now, if so."""
+
+
 class Status(_Counts):
     index: str
+    stages: list[StageStatus]
     last_run: dict[str, Any] | None
     sources: list[SourceStatus]
     daemon: DaemonState

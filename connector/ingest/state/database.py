@@ -17,6 +17,7 @@ CREATE TABLE pending (
     source TEXT NOT NULL, path BLOB NOT NULL, member TEXT NOT NULL, stage TEXT NOT NULL, revision INT, pages INT,
     PRIMARY KEY (source, path, member, stage)
 ) WITHOUT ROWID;
+CREATE TABLE replaced (checksum TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 _SCHEMA = f"""
 BEGIN;

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from connector.errors import StoreError
 from connector.index.base import Stamp
 from connector.ingest.state.database import Database
 from connector.ingest.state.pending import PendingWork
-from connector.ingest.state.rows import DELETING, DONE, TROUBLED, Row
+from connector.ingest.state.rows import DELETING, DONE, STATUSES, Row
 
 _CHUNK = 5000
 _COPIES = 4
@@ -112,6 +112,7 @@ class Ledger:
             with self.db.transaction():
                 self.db.many("DELETE FROM files WHERE source = ? AND path = ? AND member = ?", (r[:3] for r in rows))
                 self.pending.drop(rows)
+                self.pending.note_replaced(rows)
 
     def ask_to_revisit(self, source: str, paths: Iterable[bytes]) -> None:
         sql = "UPDATE files SET revisit = 1 WHERE source = ? AND path = ? AND member = ''"
@@ -151,8 +152,10 @@ class Ledger:
             yield from map(Row._make, chunk)
             after = chunk[-1][2]
 
-    def troubled(self, source: str) -> Iterator[Row]:
-        return self.rows(source, f"transient_error IS NOT NULL OR status IN {TROUBLED}")
+    def with_status(self, source: str, statuses: Container[str]) -> Iterator[Row]:
+        """A transient error counts as `failed`."""
+        wanted = ", ".join(f"'{status}'" for status in STATUSES if status in statuses)
+        return self.rows(source, f"iif(transient_error IS NULL, status, 'failed') IN ({wanted})")
 
     def retries(self, after: float, until: float) -> list[tuple[str, bytes]]:
         """The files with a transient error whose back-off ends in this span of time."""
@@ -171,14 +174,22 @@ class Ledger:
             yield from rows
             after = rows[-1].recipe
 
-    def arrivals(self, checksum: str) -> list[tuple[str, bytes]]:
-        """The files that got these bytes since their source's deletions were last carried out."""
+    def copies(self, checksum: str) -> list[tuple[str, bytes, bool]]:
+        """The files with these bytes, each with whether it got them since its source's last settled pass."""
         sql = f"""
-            SELECT source, path FROM files INDEXED BY files_by_checksum
-            WHERE checksum = ? AND member = '' AND state != {DELETING} AND arrived >
+            SELECT source, path, arrived >
                 coalesce((SELECT value + 0 FROM notes WHERE notes.source = files.source AND key = 'settled'), 0)
+            FROM files INDEXED BY files_by_checksum
+            WHERE checksum = ? AND member = '' AND state != {DELETING} ORDER BY 3 DESC
         """
         return self.db.query(sql, checksum)
+
+    def has_files(self, source: str, under: bytes) -> bool:
+        """Whether it knows a file at this path, or under it."""
+        sql = "SELECT 1 FROM files WHERE source = ? AND path >= ? AND path < ? LIMIT 1"
+        return any(
+            self.db.query(sql, source, under + start, under + end) for start, end in ((b"", b"\0"), (b"/", b"0"))
+        )
 
     def usages(self, source: str) -> list[Usage]:
         sql = "SELECT *, count(*) FROM files WHERE source = ? AND recipe IS NOT NULL GROUP BY recipe, media_type"
@@ -191,7 +202,8 @@ class Ledger:
     def totals(self, source: str) -> list[tuple[str, int, int, int, int]]:
         """For each status: files, members, pages, and files that wait for a visit."""
         sql = f"""
-            SELECT iif(transient_error IS NULL, status, 'failed'), sum(member = ''), sum(member != ''), sum(high),
+            SELECT iif(transient_error IS NULL, status, 'failed'), sum(member = ''), sum(member != ''),
+                sum(iif(state = {DONE}, high, 0)),
                 sum(member = '' AND (state != {DONE} OR revisit OR transient_error IS NOT NULL))
             FROM files WHERE source = ? GROUP BY 1
         """

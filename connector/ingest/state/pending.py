@@ -24,12 +24,33 @@ class PendingWork:
         sql = "INSERT OR REPLACE INTO pending SELECT source, path, member, ?, revision, high FROM files WHERE high > 0"
         self._db.query(sql, stage)
 
+    def keep_only(self, stages: Collection[str]) -> None:
+        self._db.query(f"DELETE FROM pending WHERE stage NOT IN ({', '.join('?' * len(stages))})", *stages)
+
     def drop(self, rows: Iterable[Row]) -> None:
         self._db.many(f"DELETE FROM pending WHERE {_OF_FILE}", (row[:3] for row in rows))
 
     def finish(self, stage: str, rows: Iterable[Row]) -> None:
         sql = f"DELETE FROM pending WHERE {_OF_FILE} AND stage = ? AND revision <= ?"
         self._db.many(sql, ((*row[:3], stage, row.revision) for row in rows))
+
+    def totals(self, source: str) -> list[tuple[str, int, int]]:
+        """Each stage for which files or members of the source wait, with their number and that of their pages."""
+        return self._db.query("SELECT stage, count(*), sum(pages) FROM pending WHERE source = ? GROUP BY 1", source)
+
+    def pages(self, stage: str, sources: Iterable[str]) -> int:
+        return sum(pages for source in sources for name, _, pages in self.totals(source) if name == stage)
+
+    def note_replaced(self, rows: Iterable[Row]) -> None:
+        """These files are losing their bytes, so what a stage keeps for those may no longer be needed."""
+        self._db.many("INSERT OR IGNORE INTO replaced VALUES (?)", ((row.checksum,) for row in rows if row.checksum))
+
+    def take_unused_checksums(self) -> Iterator[list[str]]:
+        """Those that a file had, and none has now. Each list is forgotten when the next is asked for."""
+        in_use = "EXISTS (SELECT 1 FROM files WHERE files.checksum = replaced.checksum)"
+        while found := self._db.query(f"SELECT checksum, {in_use} FROM replaced LIMIT 1000"):
+            yield [checksum for checksum, used in found if not used]
+            self._db.many("DELETE FROM replaced WHERE checksum = ?", (each[:1] for each in found))
 
     def files(self, stage: str, sources: Collection[str], at_once: int) -> Iterator[list[Row]]:
         """The rows of the finished files that wait for a stage, some at a time."""

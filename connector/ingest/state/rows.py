@@ -12,6 +12,7 @@ T = TypeVar("T")
 DONE, DIRTY, DELETING = 0, 1, 2
 FAILED = ("failed", "partial")
 TROUBLED = (*FAILED, "encrypted", "too_large", "needs_ocr")
+STATUSES = (*TROUBLED, "unsupported", "empty", "ok")
 UNKNOWN_PLACEMENT = "unknown"
 
 

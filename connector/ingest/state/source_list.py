@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TypeAlias
 
+from connector.advice import source_argument
 from connector.errors import ConfigError, StoreError, StoreUnavailableError
 from connector.sources.opening import default_name, normalize_url, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
@@ -23,11 +24,15 @@ _WRITING = Lock()  # a daemon serves several requests at once
 
 @dataclass(frozen=True)
 class Target:
-    """A source to sync: the files at or under `paths`, except at or under `skip`."""
+    """A source to sync: the files at or under `paths`, except at or under `skip`.
+
+    Only a source that was `named`, or is the only one, counts as emptied on purpose when its folder is missing.
+    """
 
     source: SourceSettings
     paths: tuple[bytes, ...] = (b"",)
     skip: frozenset[bytes] = frozenset()
+    named: bool = False
 
     @property
     def whole(self) -> bool:
@@ -92,11 +97,12 @@ class SourceList:
         for text in given:
             found, path = self._place(text, name, taken)
             parts.setdefault(found, []).append(path)
+        named = set(parts) if given or len(parts) == 1 else set()
         for found in parts if strategy else ():
             self._records[found] = replace(self._records[found], chosen=None if strategy == "default" else strategy)
         for outer, path in [handover for found in parts for handover in self._handovers(found)]:
             parts.setdefault(outer, []).append(path)
-        return [self.target(found, paths) for found, paths in parts.items()]
+        return [replace(self.target(found, paths), named=found in named) for found, paths in parts.items()]
 
     def target(self, name: str, paths: Iterable[bytes] = (b"",)) -> Target:
         source = self._settings(name)
@@ -145,7 +151,10 @@ class SourceList:
             return self._usable(text), b""
         known = self._name_at(url)
         if known and name not in {None, known}:
-            raise ConfigError(f"{without_secrets(url)} is already the source {known}", f"run: pagedex remove {known}")
+            raise ConfigError(
+                f"{without_secrets(url)} is already the source {known}",
+                f"run: pagedex remove {source_argument(known, without_secrets(url))}",
+            )
         inside = self._enclosing(url)
         if inside and not known and name is None:
             nearest = min(inside, key=lambda other: len(inside[other]))

@@ -1,8 +1,15 @@
 """Deleting the pages of files that are gone, unless too many are."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Literal, TypeAlias
 
+from connector.advice import source_argument
+from connector.errors import SourceError
 from connector.execution.base import CancelToken
 from connector.index.base import Index
 from connector.ingest.state.ledger import Ledger
@@ -12,8 +19,13 @@ from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.plan import reason_to_hold
 from connector.ingest.sync.report import Options, Problem, Report
 from connector.ingest.sync.worklist import Worklist
+from connector.sources.base import Source
 from connector.sources.locations import inside
 from connector.sources.opening import without_secrets
+
+Fate: TypeAlias = Literal["expected", "renamed", "copied", "lost"]
+
+_CACHED_FATES = 10_000
 
 
 @dataclass(frozen=True)
@@ -35,28 +47,29 @@ class Deleter:
         Passes over parts of a source add up until the next whole one, so a tree that vanishes slowly is noticed too.
         """
         ledger, target = self.ledger, listing.target
-        name, gone, lost = target.source.name, 0, 0
+        name, held = target.source.name, ledger.note(target.source.name, "held") or {}
+        fate_of, fates = lru_cache(_CACHED_FATES)(partial(self._fate, listing)), Counter[Fate]()
         for row in self._gone(name):
-            gone += 1
             expected = row.state == DELETING or any(inside(row.path, path) is not None for path in target.skip)
-            lost += not expected and not self._was_renamed(row)
+            came_and_went = row.arrived > held.get("since", math.inf)  # it is no part of what is being held
+            fates["expected" if expected or came_and_went else fate_of(row.checksum)] += 1
         earlier = 0 if target.whole else lost_lately.get(name, 0)
+        gone, lost, deleted = fates.total(), fates["lost"] + earlier, fates["lost"] + fates["copied"]
         reason, had = None, 0
-        if lost and not self.options.allow_mass_delete:
+        if deleted and not self.options.allow_mass_delete:
             known = ledger.count(name)
             empty = listing.files == 0 if target.whole else known == gone
-            had = known - listing.new + earlier
-            if held := ledger.note(name, "held"):  # files that were added since do not outweigh the loss
-                had = min(had, held["of"])
-            reason = reason_to_hold(lost=lost + earlier, had=had, empty=empty, max_deletes=max_deletes)
+            # Files that were added since the loss do not outweigh it.
+            had = max(min(known - listing.new + earlier, held.get("of", math.inf)), lost)
+            reason = reason_to_hold(lost=lost, had=had, deleted=deleted + earlier, empty=empty, max_deletes=max_deletes)
         if reason:
-            remedy = "if they are meant to go, run: pagedex index --allow-mass-delete"
-            message = f"{reason}, so nothing was deleted"
+            message, url = f"{reason}, so nothing was deleted", without_secrets(target.source.url)
             self.report.held += gone
-            self.report.note(Problem(name, without_secrets(target.source.url), "held", message, remedy))
-            ledger.set_note(name, "held", {"files": gone, "of": had, "reason": reason})
+            self.report.note(Problem(name, url, "held", message, held_remedy(name, url)))
+            since = held.get("since") or ledger.next_revision()
+            ledger.set_note(name, "held", {"files": gone, "of": had, "reason": reason, "since": since})
         else:
-            lost_lately[name] = 0 if target.whole else earlier + lost
+            lost_lately[name] = 0 if target.whole else lost
         return reason is not None
 
     def delete_gone(self, listing: Listing) -> None:
@@ -84,15 +97,28 @@ class Deleter:
             if row and row.revision <= self.started:
                 yield row
 
-    def _was_renamed(self, row: Row) -> bool:
-        """Pair it with a file that got its bytes lately, perhaps in a pass that was killed before its deletions."""
-        if not row.checksum:
-            return False
-        left = self.worklist.arrivals_left(row.checksum)
-        if left is None:
-            left = sum(not self.worklist.is_gone(*file) for file in self.ledger.arrivals(row.checksum))
-        self.worklist.set_arrivals_left(row.checksum, max(left - 1, 0))
-        return left > 0
+    def _fate(self, listing: Listing, checksum: str | None) -> Fate:
+        """What became of a gone file's bytes. A rename may have been seen by a pass that was killed since."""
+        name = listing.target.source.name
+        for source, path, arrived_lately in self.ledger.copies(checksum) if checksum else ():
+            if self.worklist.is_gone(source, path):
+                continue
+            if source != name:
+                if arrived_lately:
+                    return "renamed"
+            elif listing.target.whole or _exists(listing.source, path):
+                return "renamed" if arrived_lately else "copied"
+        return "lost"
+
+
+def _exists(source: Source, path: bytes) -> bool:
+    with suppress(SourceError):
+        return bool(source.stat(path))
+    return False
+
+
+def held_remedy(name: str, url: str) -> str:
+    return f"if they are meant to go, run: pagedex index --allow-mass-delete {source_argument(name, url)}"
 
 
 def delete_files(ledger: Ledger, index: Index, roots: Sequence[Row], *, dry_run: bool = False) -> None:

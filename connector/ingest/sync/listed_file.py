@@ -19,13 +19,17 @@ _LONGEST_RETRY_SECONDS = 3600
 
 
 class ListedFile(NamedTuple):
-    """`before` is its row from earlier passes. It was not read before `began_ns`, and `locks` are held for it."""
+    """`before` is its row from earlier passes. It was not read before `began_ns`, and `locks` are held for it.
+
+    A file that `keeps_changing` is read from a snapshot. Its fingerprint has moved on by the next pass.
+    """
 
     source: Source
     entry: Entry
     before: Row | None
     began_ns: int
     locks: list[Hashable]
+    keeps_changing: bool = False
 
     @property
     def key(self) -> tuple[str, bytes]:

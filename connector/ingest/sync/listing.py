@@ -58,7 +58,7 @@ class Lister:
                         listing.files += step.unchanged
                     else:
                         unreadable.append(step.path)
-                        remedy = "check its permissions; nothing under it was deleted"
+                        remedy = f"{step.remedy}; nothing under it was deleted"
                         self.report.note(Problem(name, source.real_path(step.path), "unreadable", step.cause, remedy))
         except SourceError as error:
             self.report.note(Problem(name, without_secrets(target.source.url), "unlisted", error.message, error.remedy))
@@ -69,7 +69,8 @@ class Lister:
 
     def _walk(self, listing: Listing, under: bytes) -> Iterable[Entry | Unreadable]:
         settings, shard = listing.target.source, self.shard
-        if self.options.allow_mass_delete and os.path.isabs(settings.url) and not os.path.lexists(settings.url):
+        missing = os.path.isabs(settings.url) and not os.path.lexists(settings.url)
+        if missing and self.options.allow_mass_delete and listing.target.named:
             return ()
         items = listing.source.walk(under, listing.target.skip)
         if shard is None:

@@ -1,7 +1,7 @@
 """One pass over some sources: list them all, visit what differs, then delete what is gone."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -11,7 +11,6 @@ from connector.documents import timestamp
 from connector.execution.base import Cancelled, CancelToken
 from connector.index.base import Index
 from connector.ingest.extract.extractor import Extractor
-from connector.ingest.stages import Stage
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.source_list import Target
@@ -22,9 +21,9 @@ from connector.ingest.sync.listing import Lister
 from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.prefetch import Prefetcher, Shares
 from connector.ingest.sync.recovery import adopt
-from connector.ingest.sync.report import Options, Report
+from connector.ingest.sync.report import KEPT_PROBLEMS, SOURCE_PROBLEMS, Options, Report
 from connector.ingest.sync.reuse import Reuse
-from connector.ingest.sync.visit import Visitor
+from connector.ingest.sync.visit import PendingOf, Visitor
 from connector.ingest.sync.worklist import Worklist
 from connector.ingest.sync.writer import Writer
 from connector.sources.base import Source
@@ -44,11 +43,18 @@ class Passes:
     ledger: Ledger
     extractor: Extractor
     shard: Shard | None = None
-    stages: Sequence[Stage] = ()
+    pending_of: PendingOf = lambda found: {}
     locks: Locks = field(default_factory=Locks)
     lost_lately: dict[str, int] = field(default_factory=dict)
 
-    def run(self, targets: Sequence[Target], options: Options, token: CancelToken, report: Report) -> None:
+    def run(
+        self,
+        targets: Sequence[Target],
+        options: Options,
+        token: CancelToken,
+        report: Report,
+        postpone_deletions: Callable[[str], bool] = lambda source: False,
+    ) -> None:
         index, ledger, started = self.index, self.ledger, self.ledger.next_revision()
         with ExitStack() as stack:
             worklist = stack.enter_context(closing(Worklist(self.extractor.scratch)))
@@ -72,6 +78,7 @@ class Passes:
 
             deleter = Deleter(ledger, index, worklist, self.locks, started, options, token, report)
             max_deletes = self.extractor.limits.max_deletes
+            listings = [listing for listing in listings if not postpone_deletions(listing.target.source.name)]
             free = [listing for listing in listings if not deleter.holds_back(listing, max_deletes, self.lost_lately)]
             for listing in free:
                 deleter.delete_gone(listing)
@@ -79,7 +86,7 @@ class Passes:
             if not options.dry_run:
                 if not options.back_off or report.planned or report.deleted:
                     index.refresh()
-                _note_results(ledger, report, targets, [listing.target for listing in free])
+                _note_results(ledger, report, targets, sources, [listing.target for listing in free])
 
     def _visit_all(
         self,
@@ -98,7 +105,7 @@ class Passes:
         batches = Batches(visits, token)
         prefetcher = Prefetcher(self.ledger, extractor, self.locks, reuse, visits, parse=not options.dry_run)
         visitor = Visitor(
-            self.ledger, extractor, self.locks, reuse, self.stages, batches, visits, second_try, options.dry_run
+            self.ledger, extractor, self.locks, reuse, self.pending_of, batches, visits, second_try, options.dry_run
         )
         writer = Writer(self.ledger, self.index, worklist, report, dry_run=options.dry_run, second_try=second_try)
         files = ((sources[name], entry) for name, entry in worklist.visits(second_try=second_try))
@@ -135,18 +142,22 @@ class Passes:
             self.locks.release_all(visits)
 
 
-def _note_results(ledger: Ledger, report: Report, targets: Sequence[Target], settled: Sequence[Target]) -> None:
+def _note_results(
+    ledger: Ledger, report: Report, targets: Sequence[Target], sources: Mapping[str, Source], settled: Sequence[Target]
+) -> None:
+    """For `status`. A pass over parts of a source replaces only what was known of those parts."""
     now = timestamp(datetime.now(UTC))
     with ledger.db.transaction():
         for target in targets:
             name = target.source.name
-            if not target.whole:
-                continue
-            problems = [
-                p._asdict() for p in report.problems if p.source == name and p.status in {"unlisted", "unreadable"}
-            ]
-            ledger.set_note(name, "last_pass", {"finished": now, "problems": problems})
-            if target in settled:
+            found = [p._asdict() for p in report.problems if p.source == name and p.status in SOURCE_PROBLEMS]
+            if target.whole:
+                ledger.set_note(name, "last_pass", {"finished": now, "problems": found})
+            elif (last := ledger.note(name, "last_pass")) and (found or last["problems"]):
+                parts = tuple(f"{sources[name].real_path(path)}/" for path in target.paths)
+                others = [p for p in last["problems"] if p not in found and not f"{p['path']}/".startswith(parts)]
+                ledger.set_note(name, "last_pass", last | {"problems": [*others, *found][:KEPT_PROBLEMS]})
+            if target.whole and target in settled:
                 ledger.set_note(name, "last_good_pass", now)
                 ledger.set_note(name, "settled", ledger.next_revision())
                 ledger.set_note(name, "held", None)

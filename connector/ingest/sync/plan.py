@@ -58,14 +58,15 @@ def plan(
     yield Listed(unchanged)
 
 
-def reason_to_hold(*, lost: int, had: int, empty: bool, max_deletes: int | None) -> str | None:
-    """Why deletions wait for `--allow-mass-delete`, if they do. `lost` is net of renames."""
-    if not lost:
-        return None
-    if empty:
+def reason_to_hold(*, lost: int, had: int, deleted: int, empty: bool, max_deletes: int | None) -> str | None:
+    """Why deletions wait for `--allow-mass-delete`, if they do.
+
+    A file that was renamed is not `deleted`, and a deleted one is not `lost` while its bytes are still in the source.
+    """
+    if deleted and empty:
         return "the source is suddenly empty"
     if had > 20 and lost * 2 > had:
         return f"{lost:,} of its {had:,} files are gone"
-    if max_deletes is not None and lost > max_deletes:
-        return f"{lost:,} files are gone, over limits.max_deletes"
+    if max_deletes is not None and deleted > max_deletes:
+        return f"{deleted:,} files are gone, over limits.max_deletes"
     return None

@@ -1,17 +1,17 @@
 """The way of one listed file: examine it, reuse or extract its text, place it, and hand it to the writer."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from connector.documents import FileInfo, Placement
 from connector.errors import FileGoneError, SourceError, TransientParseError
 from connector.execution.base import CancelToken, WorkerLostError
 from connector.ingest.extract.extractor import Extracted, Extractor, Job, unread
 from connector.ingest.placement import digest, placement_of
-from connector.ingest.stages import Stage
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, TROUBLED, Row
 from connector.ingest.sync.batch import Batches, Move, Outcome, Write
@@ -19,8 +19,13 @@ from connector.ingest.sync.listed_file import ListedFile
 from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.prefetch import Prefetched
 from connector.ingest.sync.reuse import Reuse, StoredPagesChangedError
-from connector.sources.base import Entry, Source
+from connector.ingest.sync.snapshot import changed_meanwhile, snapshot
+from connector.model import MB
+from connector.sources.base import Entry, Source, remedy_for
 from connector.strategies.results.result import Failure
+
+PendingOf: TypeAlias = Callable[[Extracted], Mapping[str, int]]
+"""How many of a file's pages wait for each later stage."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Visitor:
     extractor: Extractor
     locks: Locks
     reuse: Reuse
-    stages: Sequence[Stage]
+    pending_of: PendingOf
     batches: Batches
     token: CancelToken
     second_try: bool
@@ -42,7 +47,8 @@ class Visitor:
         self.locks.take(key, self.token, self.batches.hurry)
         file = ListedFile(source, entry, self.ledger.get(*key), began_ns, [key])
         try:
-            file = file._replace(entry=source.stat(entry.path)) if self.second_try else file
+            if self.second_try and (now := source.stat(entry.path)) != entry:
+                file = file._replace(entry=now, keeps_changing=True)
             outcome = self._update(file, prefetched)
         except FileGoneError:
             outcome = Outcome(file, gone=True)
@@ -50,8 +56,7 @@ class Visitor:
             outcome = self._after_transient_error(file, Failure(error.message, error.remedy, transient=True))
         except OSError as error:
             message = f"it cannot be read: {error.strerror or error}"
-            remedy = "check its permissions, and the disk that it is on"
-            outcome = self._after_transient_error(file, Failure(message, remedy, transient=True))
+            outcome = self._after_transient_error(file, Failure(message, remedy_for(error), transient=True))
         self.batches.put(outcome)
 
     def _update(self, file: ListedFile, prefetched: Prefetched | None) -> Outcome:
@@ -81,13 +86,19 @@ class Visitor:
 
         def check() -> None:
             if source.stat(entry.path).fingerprint != entry.fingerprint:
-                raise TransientParseError("it changed while it was being read", "run again")
+                raise changed_meanwhile()
 
         if entry.size > max(extractor.limits.max_file_bytes, extractor.limits.max_container_bytes):
             yield Path(), extractor.by_name(file.location, entry.size), lambda: None
-            return
-        with extractor.executor.stage(source, entry, extractor.scratch) as path:
-            yield path, prefetched.info if prefetched else extractor.examine(path, file.location, self.token), check
+        elif file.keeps_changing:
+            with snapshot(source, entry, extractor.scratch) as path:
+                yield path, extractor.examine(path, file.location, self.token), lambda: None
+        else:
+            with extractor.executor.stage(source, entry, extractor.scratch) as path:
+                info = prefetched.info if prefetched else extractor.examine(path, file.location, self.token)
+                if entry.size > MB:  # before a long parse that would be in vain
+                    check()
+                yield path, info, check
 
     def _reuse(self, file: ListedFile, job: Job, placement: Placement, check: Callable[[], None]) -> Outcome | None:
         """Do without parsing, if these bytes were parsed in the same way before: here, or under any other name."""
@@ -124,6 +135,8 @@ class Visitor:
             parsed = parsed or bool(found.result and found.result.parsers)
             if not member:
                 check()
+                if file.keeps_changing and file.before and found.content.parse.status == "failed":
+                    raise changed_meanwhile()  # it is half written, and its earlier pages are better than none
             if failure and failure.transient:
                 if not self.second_try or (not member and file.before):
                     raise TransientParseError(failure.message, failure.remedy)
@@ -146,8 +159,7 @@ class Visitor:
         documents = found.placed(placement)
         recipe = self.ledger.recipe_id(found.recipe) if found.recipe else None
         row = Row.of(documents, recipe, revision, has_members=found.has_members)
-        pending = {stage.name: pages for stage in self.stages if (pages := stage.pages_to_do(found))}
-        self.batches.put(Write(row, documents, pending))
+        self.batches.put(Write(row, documents, self.pending_of(found)))
         return row
 
     def _after_transient_error(self, file: ListedFile, failure: Failure) -> Outcome:

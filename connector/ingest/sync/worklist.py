@@ -21,7 +21,7 @@ BEGIN;
 CREATE TABLE visits (source TEXT, path BLOB, size INT, entry BLOB, second_try INT);
 CREATE INDEX visits_by_size ON visits (size);
 CREATE TABLE gone (source TEXT, path BLOB, PRIMARY KEY (source, path)) WITHOUT ROWID;
-CREATE TABLE pairs (checksum TEXT PRIMARY KEY, added INT DEFAULT 0, arrived INT) WITHOUT ROWID;
+CREATE TABLE added (checksum TEXT PRIMARY KEY, files INT) WITHOUT ROWID;
 CREATE TABLE kept (checksum, file, member, row, documents, PRIMARY KEY (checksum, file, member));
 """
 
@@ -83,21 +83,13 @@ class Worklist:
             after = chunk[-1][0]
 
     def note_added(self, checksum: str) -> None:
-        sql = "INSERT INTO pairs (checksum, added) VALUES (?, 1) ON CONFLICT DO UPDATE SET added = added + 1"
-        self._query(sql, checksum)
+        self._query("INSERT INTO added VALUES (?, 1) ON CONFLICT (checksum) DO UPDATE SET files = files + 1", checksum)
 
     def take_added(self, checksum: str) -> bool:
         """Pair a file that is gone with one that this pass added, if one with its bytes is left."""
-        sql = "UPDATE pairs SET added = added - 1 WHERE checksum = ? AND added > 0 RETURNING 1"
-        return bool(self._query(sql, checksum))
-
-    def arrivals_left(self, checksum: str) -> int | None:
-        found = self._query("SELECT arrived FROM pairs WHERE checksum = ?", checksum)
-        return found[0][0] if found else None
-
-    def set_arrivals_left(self, checksum: str, number: int) -> None:
-        sql = "INSERT INTO pairs (checksum, arrived) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET arrived = ?2"
-        self._query(sql, checksum, number)
+        if found := self._query("SELECT 1 FROM added WHERE checksum = ? AND files > 0", checksum):
+            self._query("UPDATE added SET files = files - 1 WHERE checksum = ?", checksum)
+        return bool(found)
 
     def keep(self, root: Row, files: Iterable[tuple[Row, list[PageDocument]]]) -> None:
         """Hold on to pages that are about to be overwritten."""

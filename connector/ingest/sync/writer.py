@@ -47,9 +47,12 @@ class Writer:
         moves = [item for item in pages if isinstance(item, Move)]
 
         # 1. The ledger says what is about to change.
-        dirty = [self._dirty(write.row) for write in writes]
+        earlier = [ledger.get(*write.row[:3]) for write in writes]
+        dirty = [self._dirty(write.row, before) for write, before in zip(writes, earlier, strict=True)]
         moving = [row._replace(placement=UNKNOWN_PLACEMENT, revisit=True) for row, _ in moves if not row.member]
-        ledger.put([*dirty, *moving])
+        with ledger.db.transaction():
+            ledger.put([*dirty, *moving])
+            ledger.pending.note_replaced(filter(None, earlier))
         self._begun.update(row[:2] for row in dirty)
 
         # 2. The index gets the new pages and placements.
@@ -74,8 +77,7 @@ class Writer:
         for outcome in outcomes:
             self._count(outcome)
 
-    def _dirty(self, row: Row) -> Row:
-        before = self._ledger.get(row.source, row.path, row.member)
+    def _dirty(self, row: Row, before: Row | None) -> Row:
         if before is None:
             return row._replace(state=DIRTY, arrived=row.revision)
         if not row.member and before.checksum != row.checksum:

@@ -26,10 +26,12 @@ def routes(backend: Backend, *, guarded: bool) -> APIRouter:
 
     @router.get("/api/failures")
     def failures(
-        limit: Annotated[int, Query(ge=1, le=1000)] = 100, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+        offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+        status: Annotated[str | None, Query(description="List the files of this `parse.status` instead.")] = None,
     ) -> schema.Failures:
         """The files that are not wholly indexed, each with its cause and remedy."""
-        wanted = islice(backend.retriever.failures(), offset, offset + limit + 1)
+        wanted = islice(backend.retriever.failures(status), offset, offset + limit + 1)
         found = [schema.Problem(**each._asdict()) for each in wanted]
         return schema.Failures(failures=found[:limit], more=len(found) > limit)
 

@@ -1,12 +1,19 @@
 """Files that fail for good, for a while, or cannot be read."""
 
+import itertools
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
 
+from connector import PagedexError, TransientParseError
+from connector.ingest.sync.snapshot import snapshot
+from connector.sources.opening import open_source
+from connector.sources.settings import SourceSettings
 from tests.support import needs
+from tests.support.pdfs import make_pdf
 from tests.support.syncing import archive, changes, rule
 from tests.support.workspace import COMMAND, environment
 
@@ -75,6 +82,57 @@ def test_a_new_file_that_takes_two_tries_counts_as_added(workspace, service):
     service.unlink()
     workspace.write("box.zip", archive({"a.txt": "alpha", "flaky.txt": "beta"}))
     assert changes(workspace.index()) == {"added": 1, "failed": 1, "parsed": 1}
+
+
+def test_a_log_that_grows_while_it_is_read_is_indexed_from_a_snapshot(any_workspace, parses):
+    log, lines = any_workspace.write("app.log", "first\n"), itertools.count()
+
+    def grow(task):
+        with log.open("a") as stream:
+            stream.write(f"line{next(lines)}\n")
+
+    parses.before = grow
+    assert any_workspace.index().exit_code == 0
+    assert any_workspace.find("first line0") == [("/app.log", 1)]
+    del parses.before
+    assert changes(any_workspace.index()) == {"changed": 1, "parsed": 1}
+    any_workspace.assert_fresh()
+
+
+def test_a_half_written_snapshot_does_not_replace_good_pages(workspace, parses):
+    make_pdf(path := workspace.docs / "report.pdf", ["the good version"])
+    workspace.index()
+    path.write_bytes(b"%PDF-1.7\n\0")
+    parses.before = lambda task: path.write_bytes(path.read_bytes() + b"\0")
+    assert workspace.index().problems[0].error == "it changed while it was being read"
+    assert workspace.find("good") == [("/report.pdf", 1)]
+
+
+def test_a_snapshot_of_two_versions_is_refused(tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text("one version")
+    source = open_source(SourceSettings(name="docs", url=str(tmp_path)))
+    entry, fetch, versions = source.stat(b"a.txt"), source.fetch, iter(["one version", "two version"])
+    monkeypatch.setattr(source, "fetch", lambda *given: path.write_text(next(versions)) and fetch(*given))
+    with pytest.raises(TransientParseError, match="changed while"), snapshot(source, entry, tmp_path):
+        pass
+
+
+def test_a_path_that_is_too_long_gets_its_own_remedy(workspace):
+    folder = os.open(workspace.docs, os.O_RDONLY)
+    for _ in range(17):
+        os.mkdir("d" * 250, dir_fd=folder)
+        above, folder = folder, os.open("d" * 250, os.O_RDONLY, dir_fd=folder)
+        os.close(above)
+    os.close(folder)
+    (problem,) = workspace.index().problems
+    assert (problem.error, problem.remedy[:7]) == ("File name too long", "shorten")
+
+
+def test_a_data_folder_that_is_deleted_during_a_pass_is_named_as_the_cause(workspace, parses):
+    workspace.write("a.txt", "alpha")
+    parses.before = lambda task: shutil.rmtree(workspace.data, ignore_errors=True)
+    with pytest.raises(PagedexError, match=r"the data folder .* was deleted"):
+        workspace.index()
 
 
 def index_without_privilege(workspace, *flags):

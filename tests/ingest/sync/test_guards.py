@@ -63,7 +63,45 @@ def test_renames_are_no_losses(workspace):
     assert changes(workspace.index()) == {"renamed": 25}
 
 
-def test_an_old_copy_does_not_make_a_loss_a_rename(workspace):
+def test_a_file_whose_bytes_are_still_in_the_source_is_not_lost(workspace):
+    for folder in ("a", "b", "c"):
+        for number in range(10):
+            workspace.write(f"{folder}/{number}.txt", f"file {number}")
+    workspace.index()
+    shutil.rmtree(workspace.docs / "a")
+    shutil.rmtree(workspace.docs / "b")
+    assert changes(workspace.index()) == {"deleted": 20, "unchanged": 10}
+
+
+def test_renames_that_passes_saw_only_halves_of_are_no_losses(workspace):
+    workspace.settings["limits"] = {"max_deletes": 0}
+    fill(workspace, 30)
+    for old, new in (("sub", "second"), ("second", "third")):
+        workspace.index((workspace.docs / old).rename(workspace.docs / new))
+    assert len(workspace.paths()) == 90
+    assert changes(workspace.index()) == {"deleted": 60, "unchanged": 30}
+    workspace.assert_fresh()
+
+
+def test_a_copy_in_another_source_does_not_excuse_a_loss(workspace):
+    paths = fill(workspace, 25)
+    workspace.index(shutil.copytree(workspace.docs, workspace.folder / "backup"))
+    for path in paths[1:]:
+        path.unlink()
+    assert workspace.index().held == 24
+
+
+def test_files_that_come_and_go_during_a_hold_do_not_add_to_its_count(workspace):
+    for path in fill(workspace, 25)[1:]:
+        path.unlink()
+    workspace.index()
+    fleeting = [workspace.write(f"fleeting/{number}.txt", f"fleeting {number}") for number in range(40)]
+    workspace.index()
+    shutil.rmtree(fleeting[0].parent)
+    assert workspace.index().problems[0].error.startswith("24 of its 25 files are gone")
+
+
+def test_an_old_copy_does_not_make_a_deletion_a_rename(workspace):
     workspace.settings["limits"] = {"max_deletes": 0}
     workspace.write("copy.txt", "file 0")
     fill(workspace, 1)[0].unlink()
@@ -85,6 +123,16 @@ def test_the_flag_deletes_a_source_that_is_missing(workspace):
     shutil.rmtree(workspace.docs)
     assert changes(workspace.index(allow_mass_delete=True)) == {"deleted": 2}
     assert workspace.export() == []
+
+
+def test_the_flag_spares_a_missing_source_that_was_not_named(workspace):
+    fill(workspace, 2)
+    (other := workspace.folder / "other").mkdir()
+    (other / "kept.txt").write_text("kept")
+    workspace.index(other)
+    shutil.rmtree(other)
+    assert (workspace.index(allow_mass_delete=True).exit_code, len(workspace.paths())) == (1, 3)
+    assert workspace.index("other", allow_mass_delete=True).deleted == 1
 
 
 def test_a_listing_out_of_order_is_refused():

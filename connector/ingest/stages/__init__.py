@@ -1,0 +1,1 @@
+"""Later stages: slow work that improves pages which are already searchable."""

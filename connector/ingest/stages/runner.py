@@ -1,0 +1,105 @@
+"""Working off what the ledger says is pending."""
+
+import logging
+import time
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from threading import Event
+
+from connector.errors import PagedexError, StoreError
+from connector.execution.base import CancelToken
+from connector.ingest.stages.base import Stage
+from connector.ingest.state.ledger import OWN, Ledger
+from connector.ingest.state.rows import Row
+from connector.ingest.sync.report import Report
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.2
+_NOTE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class StageRunner:
+    """`text_is_waiting` says whether a pass is indexing new text, which goes first."""
+
+    stages: Sequence[Stage]
+    ledger: Ledger
+    text_is_waiting: Callable[[], bool]
+
+    def follow_settings(self) -> None:
+        """Make every file pending for a stage with a new setting, and none for a stage that is no longer there."""
+        ledger = self.ledger
+        now = {stage.name: stage.setting for stage in self.stages}
+        if (then := ledger.note(OWN, "stages") or {}) != now:
+            with ledger.db.transaction():
+                ledger.pending.keep_only(now)
+                for name, setting in now.items():
+                    if setting != then.get(name, ""):
+                        ledger.pending.add_all(name)
+                ledger.set_note(OWN, "stages", now)
+
+    def run(self, sources: Collection[str], token: CancelToken, report: Report) -> None:
+        """One stage after another. One that is delayed does not hold up the next."""
+        for stage in self.stages:
+            try:
+                if pages := self.ledger.pending.pages(stage.name, sources):
+                    report.stage, report.stage_pages, report.stage_done = stage.name, pages, 0
+                    self._run_stage(stage, sources, token, report)
+                    self._note(stage, delayed=None)
+            except StoreError:
+                raise
+            except PagedexError as error:
+                log.warning("the %s stage is delayed: %s", stage.name, error)
+                self._note(stage, delayed=str(error))
+            finally:
+                report.stage = report.stage_seconds_left = None
+        for checksums in self.ledger.pending.take_unused_checksums():
+            for stage in self.stages:
+                stage.forget(checksums)
+
+    def _run_stage(self, stage: Stage, sources: Collection[str], token: CancelToken, report: Report) -> None:
+        inner, began = CancelToken(cancelled=Event()), time.monotonic()
+        noted = began
+        running: set[Future[None]] = set()
+
+        def advance(pages: int) -> None:
+            report.stage_done = min(report.stage_done + pages, report.stage_pages)
+            inner.check()
+            while self.text_is_waiting():
+                inner.cancelled.wait(_TICK_SECONDS)
+                inner.check()
+
+        def work(rows: Sequence[Row]) -> None:
+            advance(0)
+            stage.run(rows, inner, advance)
+            self.ledger.pending.finish(stage.name, rows)
+
+        def wait_until_fewer_than(most: int) -> None:
+            nonlocal noted
+            while len(running) >= most:
+                token.check()
+                for finished in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                    running.remove(finished)
+                    finished.result()
+                if report.stage_done:
+                    pace = (time.monotonic() - began) / report.stage_done
+                    report.stage_seconds_left = pace * (report.stage_pages - report.stage_done)
+                    if noted == began or time.monotonic() > noted + _NOTE_SECONDS:
+                        self._note(stage, seconds_per_page=pace, delayed=None)
+                        noted = time.monotonic()
+
+        with ThreadPoolExecutor(stage.threads, thread_name_prefix=f"pagedex-{stage.name}") as threads:
+            try:
+                for rows in self.ledger.pending.files(stage.name, sources, stage.files_at_once):
+                    running.add(threads.submit(work, rows))
+                    wait_until_fewer_than(stage.threads)
+                wait_until_fewer_than(1)
+            finally:
+                inner.cancelled.set()
+
+    def _note(self, stage: Stage, **news: float | str | None) -> None:
+        """For `status`, which may run in another process."""
+        key = f"stage {stage.name}"
+        self.ledger.set_note(OWN, key, (self.ledger.note(OWN, key) or {}) | news)
