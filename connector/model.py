@@ -1,7 +1,10 @@
 """The values that every layer shares."""
 
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, TypeAlias
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from connector.blocks.types import Block
 
 Document: TypeAlias = dict[str, Any]
 """A page document as JSON, which `pagedex export` prints. Inside Pagedex it is a `documents.PageDocument`."""
@@ -22,6 +25,10 @@ class Page:
 
     `spellings` are other readings of its words, such as those divided at a line end, by which it is found too.
     `needs_ocr` says that it shows text that `text` lacks or garbles.
+
+    `structure` says which lines of `text` make which blocks. `columns` is the header of a table that starts on an
+    earlier page. `previous_heading` is the heading of the text above the page's own first one. `sheet` counts the
+    sheets of a workbook, and `part` the pages of a long one. These five are left out when pages are compared.
     """
 
     number: int
@@ -36,11 +43,32 @@ class Page:
     spellings: str | None = None
     ocr: bool = False
     needs_ocr: bool = False
+    structure: str | None = field(default=None, compare=False)
+    columns: str | None = field(default=None, compare=False)
+    previous_heading: str | None = field(default=None, compare=False)
+    sheet: int | None = field(default=None, compare=False)
+    part: int | None = field(default=None, compare=False)
 
     @property
     def full_text(self) -> str:
-        """The text with its header and footer."""
-        return "\n".join(part for part in (self.header, self.text, self.footer) if part)
+        """The text with its header and footer, and with the header row that it repeats."""
+        return "\n".join(part for part in (self.header, self.columns, self.text, self.footer) if part)
+
+    @property
+    def blocks(self) -> "list[Block]":
+        """The text as headings, paragraphs, list items, code, notes and tables."""
+        from connector.blocks.reading import read_blocks
+
+        return read_blocks(
+            self.text, self.structure, columns=self.columns, heading=self.heading, is_sheet=self.kind == "sheet"
+        )
+
+    @property
+    def markdown(self) -> str:
+        """The text as GitHub-flavoured Markdown, without the running header and footer."""
+        from connector.blocks.markdown import to_markdown
+
+        return to_markdown(self.blocks)
 
 
 @dataclass(frozen=True, kw_only=True)

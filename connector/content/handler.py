@@ -1,21 +1,23 @@
 """Cutting a stream of XHTML events into pages."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast, get_args
 from xml.sax.handler import ContentHandler
 
+from connector.blocks.structure import Span, join, rows_text, span_of, split
+from connector.blocks.types import Block, Table
 from connector.content.clean import clean, one_line
-from connector.content.sections import HEADING_CHARACTERS, Sections
+from connector.content.elements import HEADING_TAGS, BlockReader
+from connector.content.sections import HEADING_CHARACTERS, Section, Sections
+from connector.content.table_elements import number_in
 from connector.model import Basis, Kind, Page
 
 INLINE_TAGS = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span strike strong "  # noqa: SIM905
     "sub sup time tt u var wbr".split()
 )
-HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_CELL_TAGS = frozenset({"td", "th"})
 _UNSEEN_TAGS = frozenset({"head", "script", "style", "template"})
 _EMBEDDED_CLASSES = frozenset({"package-entry", "embedded", "email-entry"})
 _KIND_OF_CLASS: dict[str, Kind] = {"sheet": "sheet", "slide": "slide", "slide-content": "slide"}
@@ -25,13 +27,12 @@ _Role = Literal["page", "embedded", "unseen", "heading", "header", "footer", "ot
 
 @dataclass
 class _Draft:
-    """A page that can still take text. `headings` holds where each starts and ends in `body`."""
+    """A page that can still take text."""
 
     fields: dict[str, str] = field(default_factory=dict)
-    body: list[str] = field(default_factory=list)
-    header: list[str] = field(default_factory=list)
-    footer: list[str] = field(default_factory=list)
-    headings: list[tuple[int, int]] = field(default_factory=list)
+    body: list[Block | Span] = field(default_factory=list)
+    header: list[Block | Span] = field(default_factory=list)
+    footer: list[Block | Span] = field(default_factory=list)
     started: bool = False
     published: int | None = None  # how much of `body` there was when the page ended
 
@@ -97,12 +98,15 @@ class PageContentHandler(ContentHandler):
         self._target = self._draft.body
         self._open: list[_Role] = []
         self._inside: dict[_Role, int] = dict.fromkeys(get_args(_Role), 0)
-        self._heading_start = self._cell_start = 0
+        self._text: list[str] = []
+        self._structure: str | None = None
+        self._reader = BlockReader(lambda block: self._target.append(block))
         self._attachments = _Attachments()
 
     def endDocument(self) -> None:  # noqa: N802
+        self._flush()
         draft = self._draft
-        if draft.started or (self.pages and "".join(draft.body + draft.header).strip()):
+        if draft.started or (self.pages and _text_of(draft.body + draft.header)):
             self._close()
         elif not self.pages:
             self._publish_sections()
@@ -114,6 +118,10 @@ class PageContentHandler(ContentHandler):
         if role == "page" and self._attachments.own(len(self._open), self._page_classes(classes)):
             role = "other"
         self._attachments.open_marker = role == "embedded" and "embedded" in classes
+        if role in {"page", "header", "footer"}:
+            self._flush()
+        elif tag not in INLINE_TAGS:
+            self._end_line()
         if role == "page":
             self._start_page(attrs, classes)
         elif role == "footer":
@@ -122,27 +130,26 @@ class PageContentHandler(ContentHandler):
             self._target = self._draft.footer
         elif role in {"header", "heading"}:
             self._leave_footers()
-            self._heading_start = len(self._draft.body)
             self._target = self._draft.header if role == "header" else self._target
         self._open.append(role)
         self._inside[role] += 1
-        if tag in _CELL_TAGS:
-            self._cell_start = len(self._target)
-        elif tag not in INLINE_TAGS:
-            self._separate("\n")
+        if tag not in INLINE_TAGS:
+            self._structure = attrs.get("data-structure")
+            self._reader.start("p" if tag in HEADING_TAGS and role != "heading" else tag, attrs)
 
     def endElement(self, name: str) -> None:  # noqa: N802
         tag = name.rpartition(":")[2].lower()
         if tag not in INLINE_TAGS:
-            self._separate("\t" if tag in _CELL_TAGS else "\n")
+            self._end_line()
+            self._reader.end(tag)
         if not self._open:
             return
         role = self._open.pop()
         self._inside[role] -= 1
         if self._attachments.open_marker:
             self._attachments.announce(len(self._open))
-        if role == "heading":
-            self._draft.headings.append((self._heading_start, len(self._draft.body)))
+        if role in {"page", "header", "footer"}:
+            self._flush()
         if role in {"header", "footer"}:
             self._target = self._draft.body
         if role in {"page", "footer"}:
@@ -161,7 +168,7 @@ class PageContentHandler(ContentHandler):
             self._attachments.open_marker = False
             if self.footers and not self._inside["footer"]:
                 self._leave_footers()
-        self._target.append(content)
+        self._text.append(content)
 
     def ignorableWhitespace(self, whitespace: str) -> None:  # noqa: N802
         self.characters(whitespace)
@@ -201,37 +208,45 @@ class PageContentHandler(ContentHandler):
         if self.footers and self._draft.published is not None:
             self._close()
 
-    def _separate(self, separator: str) -> None:
-        target = self._target
-        if not target:
-            return
-        if separator == "\n":
-            while target and target[-1] == "\t":
-                target.pop()
-            if target and not target[-1].endswith("\n"):
-                target.append("\n")
-        elif target[-1] == "\n" and len(target) > self._cell_start:  # the end of the cell's last paragraph
-            target[-1] = "\t"
-        else:
-            target.append("\t")
+    def _end_line(self) -> None:
+        if self._text:
+            text, self._text = clean("".join(self._text)), []
+            if self._structure:
+                self._reader.flush()
+                self._target += split(text, self._structure)
+            else:
+                self._reader.line(text.removesuffix("\n"))
+        self._structure = None
+
+    def _flush(self) -> None:
+        self._end_line()
+        self._reader.flush()
 
     def _page(self) -> Page:
         draft, fields = self._draft, self._draft.fields
-        titles = (one_line("".join(draft.body[start:end])) for start, end in draft.headings)
+        spans, columns = _spans(draft.body)
+        text, structure = join(spans)
+        titles = (one_line(span.text) for span in spans if span.is_heading)
         heading = one_line(fields.get("heading", "")) or next(filter(None, titles), "")
-        kind, basis = fields.get("kind"), fields.get("basis")
+        kind, basis, part = fields.get("kind"), fields.get("basis"), number_in(fields, "part", 0)
+        last_sheet = (self.pages[-1].sheet or 0) if self.pages else 0
         return Page(
             number=len(self.pages) + 1,
-            text=clean("".join(draft.body)).strip(),
+            text=text,
             label=one_line(fields.get("label", "")) or None,
             kind=cast(Kind, kind) if kind in {"slide", "sheet", "section"} else "page",
             basis=cast(Basis, basis) if basis in {"saved", "rendered", "estimated", "synthetic"} else "native",
             heading=heading[:HEADING_CHARACTERS] or None,
-            header=clean("".join(draft.header) or fields.get("header", "")).strip() or None,
-            footer=clean("".join(draft.footer) or fields.get("footer", "")).strip() or None,
+            header=_text_of(draft.header) or clean(fields.get("header", "")).strip() or None,
+            footer=_text_of(draft.footer) or clean(fields.get("footer", "")).strip() or None,
             spellings=one_line(fields.get("spellings", "")) or None,
             ocr=fields.get("ocr") == "true",
             needs_ocr=fields.get("needs-ocr") == "true",
+            structure=structure,
+            columns=columns or clean(fields.get("columns", "")) or None,
+            previous_heading=one_line(fields.get("previous-heading", ""))[:HEADING_CHARACTERS] or None,
+            sheet=(last_sheet + (part <= 1) or 1) if kind == "sheet" else None,
+            part=part or None,
         )
 
     def _publish(self) -> None:
@@ -242,22 +257,21 @@ class PageContentHandler(ContentHandler):
 
     def _close(self) -> None:
         draft = self._draft
-        if draft.published is None or "".join(draft.body[draft.published :]).strip():
+        if draft.published is None or _text_of(draft.body[draft.published :]):
             self._publish()
         self._draft = _Draft(fields={"basis": self.pages[-1].basis} if self.footers else {})
         self._target = self._draft.body
 
     def _publish_sections(self) -> None:
-        def add(text: str, heading: str | None) -> None:
-            self._add(Page(len(self.pages) + 1, clean(text), kind="section", basis="synthetic", heading=heading))
+        def add(section: Section) -> None:
+            self._add(Page(len(self.pages) + 1, kind="section", basis="synthetic", **section._asdict()))
 
-        draft, flow, done = self._draft, Sections(add), 0
-        flow.paragraph("".join(draft.header))
-        for start, end in draft.headings:
-            flow.text("".join(draft.body[done:start]))
-            flow.heading("".join(draft.body[start:end]))
-            done = end
-        flow.text("".join(draft.body[done:]))
+        flow = Sections(add)
+        for block in self._draft.header + self._draft.body:
+            if isinstance(block, Span):
+                flow.span(block)
+            else:
+                flow.block(block)
         flow.cut()
         self._draft = _Draft()
 
@@ -265,6 +279,23 @@ class PageContentHandler(ContentHandler):
         self.pages.append(page)
         if self.on_page:
             self.on_page(page)
+
+
+def _spans(blocks: Iterable[Block | Span]) -> tuple[list[Span], str | None]:
+    """The spans, and the header that the first table repeats. Any later table has its header in the text."""
+    spans: list[Span] = []
+    columns, has_table = None, False
+    for block in blocks:
+        if isinstance(block, Table) and block.repeated and not has_table:
+            columns = rows_text(block.rows[: block.header])
+        whole = replace(block, repeated=False) if has_table and isinstance(block, Table) else block
+        spans.append(whole if isinstance(whole, Span) else span_of(whole))
+        has_table = has_table or spans[-1].is_rows
+    return spans, columns
+
+
+def _text_of(blocks: list[Block | Span]) -> str:
+    return join(_spans(blocks)[0])[0] if blocks else ""
 
 
 def _data_attributes(attributes: Mapping[str, str]) -> dict[str, str]:

@@ -1,74 +1,150 @@
 """Cutting text that has no pages into sections."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from connector.content.clean import one_line
+from connector.blocks.structure import MORE_ROWS, PLAIN, Span, join, rows_text, span_of
+from connector.blocks.types import Block, Heading, Table
+from connector.content.clean import clean, one_line
+from connector.content.cutting import boundary
+from connector.content.tables import dense_rows, sparse_row, split_row
 
 SECTION_CHARACTERS = 4000
 HEADING_CHARACTERS = 300
 
-_BOUNDARIES = ("\n\n", "\n", ". ", "。", " ", "\t", ",")
+
+class Section(NamedTuple):
+    """The fields of a page that depend on where the text is cut."""
+
+    text: str
+    heading: str | None
+    structure: str | None
+    columns: str | None
 
 
 class Sections:
-    """Cuts a flow of text at headings, at form feeds and before `size` characters, and emits (text, heading)."""
+    """Cuts a flow of text at headings, at form feeds and before `size` characters. A table is cut between rows."""
 
-    def __init__(self, emit: Callable[[str, str | None], None], size: int = SECTION_CHARACTERS) -> None:
+    def __init__(self, emit: Callable[[Section], None], size: int = SECTION_CHARACTERS) -> None:
         self._emit = emit
         self._size = size
         self._parts: list[str] = []
         self._length = 0
+        self._starts: deque[tuple[int, str]] = deque()  # where each block starts in the parts, and its code
+        self._code = PLAIN  # of the block that the parts start in
+        self._in_plain_text = True
         self._heading: str | None = None
+        self._columns: str | None = None
         self._has_body = False
 
-    def heading(self, text: str) -> None:
+    def heading(self, text: str, level: int = 1) -> None:
         """Start a section under this heading. Headings that follow each other share one section."""
         if not (title := one_line(text)):
             return
         if self._has_body:
             self.cut()
         self._heading = title[:HEADING_CHARACTERS]
-        self._append(title + "\n")
+        self.span(span_of(Heading(title, level)))
         self._has_body = False
 
     def paragraph(self, text: str) -> None:
-        self.text(text + "\n")
+        self.span(Span(PLAIN, text))
+
+    def block(self, block: Block) -> None:
+        if isinstance(block, Heading):
+            self.heading(block.text, block.level)
+        elif isinstance(block, Table):
+            self._table(block)
+        else:
+            self.span(span_of(block))
+
+    def span(self, span: Span) -> None:
+        """Add the lines of a block that is not a table. A heading that comes this way starts no section."""
+        self._start(span.code)
+        self._add(span.text + "\n")
 
     def text(self, text: str) -> None:
-        """Add text as it is. It may end inside a word, so a file can be fed in chunks."""
+        """Add plain text as it is. It may end inside a word, so a file can be fed in chunks."""
+        if not self._in_plain_text:
+            self._start(PLAIN)
+            self._in_plain_text = True
+        self._add(text)
+
+    def cut(self) -> None:
+        """End the section here, unless it is still blank."""
+        self._send("".join(self._parts), 0, self._length)
+        self._code = self._starts[-1][1] if self._starts else self._code
+        self._starts.clear()
+        self._parts, self._length, self._has_body = [], 0, False
+
+    def _start(self, code: str) -> None:
+        if self._length and not self._parts[-1].endswith("\n"):
+            self._append("\n")
+        self._starts.append((self._length, code))
+        self._in_plain_text = False
+
+    def _table(self, table: Table) -> None:
+        rows = [tuple(map(one_line, row)) for row in table.rows]
+        columns = rows_text(rows[: table.header])
+        repeats = 0 < len(columns) <= self._size // 2
+        if table.repeated:
+            self.cut()
+            self._columns = columns if repeats else None
+        elif self._has_body and self._length + len(rows_text(rows[: table.header + 1])) >= self._size:
+            self.cut()  # a header stays with its first row
+        self._start(MORE_ROWS if table.repeated else f"t{table.header}")
+        for row in rows[table.header :] if table.repeated else rows:
+            for line in self._lines(row):
+                if self._length and self._length + len(line) >= self._size:
+                    self.cut()
+                    self._start(MORE_ROWS)
+                    self._columns = columns if repeats else None
+                self._parts.append(line + "\n")
+                self._length += len(line) + 1
+                self._has_body = True
+        if self._length > self._size:  # by the tabs of a very wide row, which must not be cut again
+            self.cut()
+
+    def _lines(self, row: tuple[str, ...]) -> Iterator[str]:
+        if len(line := rows_text([row])) >= self._size:
+            for piece in split_row(sparse_row(enumerate(row)), self._size):
+                yield rows_text(dense_rows([piece], range(max(piece, default=0) + 1)))
+        elif line:
+            yield line
+
+    def _add(self, text: str) -> None:
         first, *rest = text.split("\f")
         self._append(first)
         for part in rest:
             self.cut()
             self._append(part)
 
-    def cut(self) -> None:
-        """End the section here, unless it is still blank."""
-        self._send("".join(self._parts))
-        self._parts, self._length, self._has_body = [], 0, False
-
     def _append(self, text: str) -> None:
+        if not text:
+            return
         self._parts.append(text)
         self._length += len(text)
-        self._has_body = self._has_body or bool(text.strip())
+        self._has_body = self._has_body or not text.isspace()
         if self._length <= self._size:
             return
         pending, start = "".join(self._parts), 0
         while len(pending) - start > self._size:
-            end = _boundary(pending, start, start + self._size)
-            self._send(pending[start:end])
+            end = boundary(pending, start, start + self._size)
+            self._send(pending, start, end)
             start = end
         self._parts, self._length = [pending[start:]], len(pending) - start
+        self._starts = deque((at - start, code) for at, code in self._starts)
 
-    def _send(self, text: str) -> None:
-        if text := text.strip():
-            self._emit(text, self._heading)
-
-
-def _boundary(text: str, start: int, end: int) -> int:
-    """The most natural place to cut in the second half of the span, else the last one in it, else its end."""
-    for earliest in ((start + end) // 2, start + 1):
-        for mark in _BOUNDARIES:
-            if (at := text.rfind(mark, earliest, end)) >= 0:
-                return at + len(mark)
-    return end
+    def _send(self, pending: str, start: int, end: int) -> None:
+        spans = []
+        while self._starts and self._starts[0][0] < end:
+            at, code = self._starts.popleft()
+            if at > start:
+                spans.append(Span(self._code, clean(pending[start:at]).removesuffix("\n")))
+            start, self._code = at, code
+        spans.append(Span(self._code, clean(pending[start:end])))
+        text, structure = join(spans)
+        if text:
+            self._emit(Section(text, self._heading, structure, self._columns))
+        self._columns = None

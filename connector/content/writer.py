@@ -6,7 +6,8 @@ from typing import IO, Protocol
 from xml.sax.handler import ContentHandler
 from xml.sax.xmlreader import AttributesImpl
 
-from connector.content.sections import Sections
+from connector.blocks.types import Block, Code, Heading, ListItem, Note, Table
+from connector.content.sections import Section, Sections
 from connector.model import Basis, Kind, Page
 
 XHTML = "http://www.w3.org/1999/xhtml"
@@ -48,6 +49,9 @@ class XhtmlWriter:
         spellings: str | None = None,
         ocr: bool = False,
         needs_ocr: bool = False,
+        previous_heading: str | None = None,
+        columns: str | None = None,
+        part: int | None = None,
     ) -> AbstractContextManager[None]:
         """One page: a `div` of class `page`, with the fields as `data-` attributes."""
         attributes = {
@@ -61,6 +65,9 @@ class XhtmlWriter:
             "data-spellings": spellings,
             "data-ocr": "true" if ocr else None,
             "data-needs-ocr": "true" if needs_ocr else None,
+            "data-previous-heading": previous_heading,
+            "data-columns": columns,
+            "data-part": _shown(part),
         }
         return self.element("div", {name: value for name, value in attributes.items() if value})
 
@@ -76,8 +83,11 @@ class XhtmlWriter:
             spellings=page.spellings,
             ocr=page.ocr,
             needs_ocr=page.needs_ocr,
+            previous_heading=page.previous_heading,
+            columns=page.columns,
+            part=page.part,
         ):
-            self.paragraph(page.text)
+            self.structured_text(page.text, page.structure)
 
     @contextmanager
     def sections(
@@ -85,11 +95,17 @@ class XhtmlWriter:
     ) -> Iterator[Sections]:
         """A flow of text that becomes pages of kind `section` as it is written."""
 
-        def write(text: str, heading: str | None) -> None:
+        def write(section: Section) -> None:
             with self.page(
-                kind="section", basis="synthetic", label=label, heading=heading, header=header, footer=footer
+                kind="section",
+                basis="synthetic",
+                label=label,
+                heading=section.heading,
+                header=header,
+                footer=footer,
+                columns=section.columns,
             ):
-                self.paragraph(text)
+                self.structured_text(section.text, section.structure)
 
         flow = Sections(write)
         yield flow
@@ -120,6 +136,28 @@ class XhtmlWriter:
     def heading(self, text: str, level: int = 1) -> None:
         self._leaf(f"h{min(max(level, 1), 6)}", text)
 
+    def block(self, block: Block) -> None:
+        """A heading, a paragraph, a list item, code, a note or a table."""
+        if isinstance(block, Table):
+            repeated = {"data-repeated": "true"} if block.repeated else {}
+            with self.element("table", {"data-header-rows": str(block.header), **repeated}):
+                for row in block.rows:
+                    self.row(row)
+        elif isinstance(block, Heading):
+            self.heading(block.text, block.level)
+        elif isinstance(block, ListItem):
+            with self.element("ul" if block.number is None else "ol"):
+                number = {} if block.number is None else {"value": str(block.number)}
+                self._leaf("li", block.text, {"data-level": str(block.level), **number})
+        elif isinstance(block, Note):
+            self._leaf("aside", block.text, {"class": f"pagedex-{block.kind}"})
+        else:
+            self._leaf("pre" if isinstance(block, Code) else "p", block.text)
+
+    def structured_text(self, text: str, structure: str | None) -> None:
+        """Blocks that are already joined into the text and the structure of a page."""
+        self._leaf("p", text, {"data-structure": structure} if structure else None)
+
     def row(self, cells: Iterable[object]) -> None:
         """A table row, for use inside `element("table")`."""
         self.handler.startElement("tr", _NO_ATTRIBUTES)
@@ -139,9 +177,9 @@ class XhtmlWriter:
         while self._abandoned:
             self.handler.endElement(self._abandoned.pop(0))
 
-    def _leaf(self, tag: str, text: str) -> None:
+    def _leaf(self, tag: str, text: str, attributes: Mapping[str, str] | None = None) -> None:
         handler = self.handler
-        handler.startElement(tag, _NO_ATTRIBUTES)
+        handler.startElement(tag, AttributesImpl(attributes) if attributes else _NO_ATTRIBUTES)
         handler.characters(text)
         handler.endElement(tag)
 

@@ -6,7 +6,7 @@ from connector.content.sections import Sections
 
 def cut(*chunks, size=40):
     found = []
-    flow = Sections(lambda text, heading: found.append(text), size)
+    flow = Sections(lambda section: found.append(section.text), size)
     for chunk in chunks:
         flow.text(chunk)
     flow.cut()

@@ -68,7 +68,7 @@ class Message:
         lines = [*self.shown, ("Attachments", ", ".join(attachment.name for attachment in self.attachments))]
         top = "\n".join(f"{label}: {text}" for label, value in lines if (text := one_line(value)))
         texts: list[str] = []
-        flow = Sections(lambda text, _: texts.append(text), PAGE_CHARACTERS)
+        flow = Sections(lambda section: texts.append(section.text), PAGE_CHARACTERS)
         body = "\n".join(line.rstrip() for line in clean(self.body).split("\n"))
         flow.text(re.sub(r"\n{3,}", "\n\n", f"{top}\n\n{body}"))
         flow.cut()

@@ -9,7 +9,8 @@ from xml.sax.xmlreader import AttributesImpl
 
 from lxml import etree
 
-from connector.content.handler import HEADING_TAGS, INLINE_TAGS
+from connector.content.elements import HEADING_TAGS
+from connector.content.handler import INLINE_TAGS
 from connector.content.metadata import Metadata
 from connector.content.sections import Sections
 from connector.errors import TooLargeError
@@ -51,7 +52,7 @@ def write_html(html: str, flow: Sections) -> None:
 def html_text(html: str) -> str:
     """The visible text, a line for each block."""
     parts: list[str] = []
-    flow = Sections(lambda text, _: parts.append(text), size=2 * len(html) + 2)
+    flow = Sections(lambda section: parts.append(section.text), size=2 * len(html) + 2)
     write_html(html, flow)
     flow.cut()
     return "\n".join(parts)

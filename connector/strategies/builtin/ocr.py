@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from connector.blocks.structure import Span, join, split
 from connector.content import quality
 from connector.model import Page
 from connector.parsers.base import Input
@@ -81,9 +82,18 @@ def _labelled(result: Result, span: range) -> Result:
     return noted(result, outcome=f"{step_of(result).outcome} ({pages})")
 
 
+def _legible(span: Span) -> Span:
+    return Span(span.code, "\n".join(line for line in span.text.split("\n") if _UNMAPPED not in line))
+
+
 def _mended(page: Page, read: Page) -> Page:
     """What OCR reads takes the place of garbled text, and joins the rest."""
     if read.full_text and not quality.is_junk(read.full_text):
-        sound = "\n".join(line for line in page.text.splitlines() if _UNMAPPED not in line)
-        page = replace(page, text="" if quality.is_junk(sound) else sound)
+        spans = [_legible(span) for span in split(page.text, page.structure)]
+        text, structure = join([span for span in spans if span.text])
+        page = (
+            replace(page, text="", structure=None)
+            if quality.is_junk(text)
+            else replace(page, text=text, structure=structure)
+        )
     return merge_page(page, replace(read, ocr=True))

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from connector.content.sections import Sections
+from connector.content.sections import Section, Sections
 from connector.model import Page
 from connector.strategies.results.overlap import Seen, SeenLoosely
 from connector.strategies.results.result import Member
@@ -41,6 +41,9 @@ def merge_page(page: Page, other: Page) -> Page:
     return replace(
         page,
         text="\n".join(filter(None, (main.text, added))),
+        structure=main.structure,
+        columns=main.columns,
+        previous_heading=page.previous_heading or other.previous_heading,
         header=main.header,
         footer=main.footer,
         label=page.label or other.label,
@@ -55,8 +58,9 @@ def _extra_sections(pages: Sequence[Page], strays: Sequence[Sequence[Page]]) -> 
     seen = Seen("\n".join(page.full_text for page in pages))
     sections: list[Page] = []
 
-    def add(text: str, heading: str | None) -> None:
-        sections.append(Page(pages[-1].number + len(sections) + 1, text, kind="section", basis="synthetic", ocr=ocr))
+    def add(section: Section) -> None:
+        number = pages[-1].number + len(sections) + 1
+        sections.append(Page(number, section.text, kind="section", basis="synthetic", ocr=ocr))
 
     for stray in strays:
         ocr = any(page.ocr for page in stray)

@@ -8,7 +8,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import TypeAlias
 
-from connector.content.sections import Sections
+from connector.content.cutting import cut_text
 from connector.content.writer import XhtmlWriter
 from connector.model import Basis
 
@@ -84,11 +84,7 @@ def _lines(sheet: Sheet) -> Iterator[Line]:
 
 
 def _parts(text: str) -> list[str]:
-    parts: list[str] = []
-    flow = Sections(lambda part, _: parts.append(part), PAGE_CHARACTERS)
-    flow.text(text)
-    flow.cut()
-    return parts
+    return list(cut_text(text, PAGE_CHARACTERS))
 
 
 def _range(lines: list[Line]) -> str:

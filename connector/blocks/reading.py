@@ -1,0 +1,105 @@
+"""A page's blocks, from the text and the structure that are stored for it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from connector.blocks.structure import MORE_ROWS, NOTE_CODES, PLAIN, Span, split
+from connector.blocks.types import Block, Code, Heading, ListItem, Note, Paragraph, Table
+
+_NOTE_KINDS = {code: kind for kind, code in NOTE_CODES.items()}
+_BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
+# Symbol fonts keep their bullets in the private use area. Word's second bullet is an `o` before a tab.
+_LABEL = re.compile(r"\s*(?:(?:[•◦▪▫■□●○‣⁃·§➢➤►✓\uf000-\uf0ff]|o(?=\t)|[-–*](?=\t))|([0-9]{1,9})[.)](?=\t))\s+(?=\S)")
+_ROW_NAME_CHARACTERS = 60
+
+
+def read_blocks(
+    text: str, structure: str | None, *, columns: str | None = None, heading: str | None = None, is_sheet: bool = False
+) -> list[Block]:
+    """The blocks in order. A sheet starts with its name, and the notes between a table's rows follow the table."""
+    blocks: list[Block] = [Heading(heading)] if is_sheet and heading else []
+    tables: dict[int, list[list[str]]] = {}  # the rows of each table, by its place among the blocks
+    rows: list[list[str]] = []
+    follows_rows = False
+    for span in _old_sheet(text) if is_sheet and not structure else _spans(text, structure, heading):
+        if not span.is_rows:
+            follows_rows = follows_rows and span.code in _NOTE_KINDS
+            blocks += _text_blocks(span, _row_name(rows[-1]) if follows_rows and is_sheet else None)
+            continue
+        if span.code != MORE_ROWS or not follows_rows:
+            rows = _cells(columns) if columns and span.code == MORE_ROWS and not tables else []
+            tables[len(blocks)] = rows
+            blocks.append(Table((), int(span.code[1:] or len(rows)), repeated=bool(rows)))
+        rows += _cells(span.text)
+        follows_rows = True
+    return [
+        replace(block, rows=_padded(tables[index])) if isinstance(block, Table) else block
+        for index, block in enumerate(blocks)
+    ]
+
+
+def heading_at(
+    offset: int, text: str, structure: str | None, heading: str | None, previous_heading: str | None
+) -> str | None:
+    """The heading that the text at this offset stands under."""
+    start, above, is_first = 0, heading, True
+    for span in _spans(text, structure, heading):
+        if span.is_heading:
+            if start > offset:
+                return previous_heading if is_first else above
+            above, is_first = " ".join(span.text.split()), False
+        start += len(span.text) + 1
+    return above
+
+
+def _spans(text: str, structure: str | None, heading: str | None) -> Iterable[Span]:
+    """Where no structure is stored, a line that repeats the page's heading is that heading."""
+    if structure or not heading:
+        return split(text, structure)
+    lines = text.split("\n")
+    at = next((index for index, line in enumerate(lines) if line.split() == heading.split()), None)
+    if at is None:
+        return split(text, None)
+    return split(text, f"p:{at} h1" if at else "h1")
+
+
+def _old_sheet(text: str) -> Iterator[Span]:
+    """Format 1 left empty cells out, so only rows that all have as many cells are known to be in their columns."""
+    for is_tabbed, run in groupby(text.split("\n"), lambda line: "\t" in line):
+        lines = list(run)
+        is_table = is_tabbed and len(lines) > 1 and len({line.count("\t") for line in lines}) == 1
+        yield Span("t0" if is_table else PLAIN, "\n".join(lines))
+
+
+def _text_blocks(span: Span, row: str | None) -> Sequence[Block]:
+    code, text = span
+    if not text.strip():
+        return ()
+    if span.is_heading:
+        return [Heading(" ".join(text.split()), int(code[1]))]
+    if code == "c":
+        return [Code(text)]
+    if code in _NOTE_KINDS:
+        return [Note(text.strip(), _NOTE_KINDS[code], row)]
+    if code[0] == "l":
+        number = code[3:]
+        if not number and (label := _LABEL.match(text)):
+            text, number = text[label.end() :], label[1]
+        return [ListItem(text.strip(), int(code[1]), int(number) if number else None)]
+    return [Paragraph(part) for part in map(str.strip, _BLANK_LINES.split(text)) if part]
+
+
+def _cells(text: str) -> list[list[str]]:
+    return [line.split("\t") for line in text.split("\n")]
+
+
+def _row_name(row: Sequence[str]) -> str | None:
+    name = next(filter(None, row), "")
+    return name if 0 < len(name) <= _ROW_NAME_CHARACTERS else None
+
+
+def _padded(rows: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
+    width = max(map(len, rows))
+    return tuple((*row, *[""] * (width - len(row))) for row in rows)
