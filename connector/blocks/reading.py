@@ -26,7 +26,9 @@ def read_blocks(
     for span in _old_sheet(text) if is_sheet and not structure else _spans(text, structure, heading):
         if not span.is_rows:
             follows_rows = follows_rows and span.code in _NOTE_KINDS
-            blocks += _text_blocks(span, _row_name(rows[-1]) if follows_rows and is_sheet else None)
+            blocks += _text_blocks(
+                span, _row_name(rows[-1]) if follows_rows and is_sheet and span.code == NOTE_CODES["comment"] else None
+            )
             continue
         if span.code != MORE_ROWS or not follows_rows:
             rows = _cells(columns) if columns and span.code == MORE_ROWS and not tables else []

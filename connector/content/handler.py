@@ -9,6 +9,7 @@ from connector.blocks.structure import Span, join, rows_text, span_of, split
 from connector.blocks.types import Block, Table
 from connector.content.clean import clean, one_line
 from connector.content.elements import HEADING_TAGS, BlockReader
+from connector.content.inline import without_readings
 from connector.content.sections import HEADING_CHARACTERS, Section, Sections
 from connector.content.table_elements import number_in
 from connector.model import Basis, Kind, Page
@@ -276,6 +277,7 @@ class PageContentHandler(ContentHandler):
         self._draft = _Draft()
 
     def _add(self, page: Page) -> None:
+        page = _with_readings_apart(page)
         self.pages.append(page)
         if self.on_page:
             self.on_page(page)
@@ -296,6 +298,17 @@ def _spans(blocks: Iterable[Block | Span]) -> tuple[list[Span], str | None]:
 
 def _text_of(blocks: list[Block | Span]) -> str:
     return join(_spans(blocks)[0])[0] if blocks else ""
+
+
+def _with_readings_apart(page: Page) -> Page:
+    text, readings = without_readings(page.text)
+    others = (page.heading, page.previous_heading, page.columns, page.header, page.footer)
+    if text is page.text and not any(value and without_readings(value)[0] is not value for value in others):
+        return page
+    heading, previous, columns, header, footer = (value and without_readings(value)[0] for value in others)
+    spellings = one_line(f"{page.spellings or ''} {readings}") or None
+    page = replace(page, text=text, spellings=spellings, columns=columns, header=header, footer=footer)
+    return replace(page, heading=heading, previous_heading=previous)
 
 
 def _data_attributes(attributes: Mapping[str, str]) -> dict[str, str]:

@@ -90,7 +90,7 @@ class TableReader:
             if len(cell.blocks) > 1 and _is_layout(table, cell):
                 self._pass_cells(table)
         else:
-            self._pass_rows(table)
+            self.flush()
             self._emit(block)
 
     def flush(self) -> None:

@@ -91,7 +91,7 @@ def find_header(rows: Sequence[Row]) -> range:
     last = next(wide, 0)
     if last and not _is_labels(rows, last):  # some columns have no name
         last -= 1
-    if len(rows) < 2 or len(rows[last]) < min(2, len(columns)) or not _is_labels(rows, last):
+    if not rows or len(rows[last]) < min(2, len(columns)) or not _is_labels(rows, last):
         return range(0)
     first = last
     while first and last - first + 1 < _MOST_HEADER_ROWS and _groups_columns(rows, first - 1, columns):

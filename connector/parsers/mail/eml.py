@@ -6,6 +6,7 @@ from email.errors import CloseBoundaryNotFoundDefect
 from email.utils import parsedate_to_datetime
 from mimetypes import MimeTypes
 
+from connector.blocks.types import Block
 from connector.content.decoding import decode
 from connector.model import Limits
 from connector.parsers.mail.message import (
@@ -16,11 +17,12 @@ from connector.parsers.mail.message import (
     joined,
     message_name,
     once,
+    plain,
     unreadable_without_key,
 )
 from connector.parsers.mail.mime import Part, decode_words, parse_headers, parse_mime
 from connector.parsers.mail.smime import signed_content
-from connector.parsers.markup.html_text import html_text
+from connector.parsers.markup.html_text import html_blocks
 
 _SHOWN = ("From", "Reply-To", "To", "Cc", "Bcc", "Newsgroups", "Date", "Subject", "Keywords")
 _MESSAGES = frozenset({"attached/rfc822", "attached/global", "attached/news"})
@@ -76,12 +78,12 @@ def sent_date(root: Part) -> datetime | str:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def read_content(part: Part, message: Message, limits: Limits) -> str:
+def read_content(part: Part, message: Message, limits: Limits) -> list[Block]:
     """The text that a reader sees of this part. Its files are added to the message."""
     kind = part.get_content_type()
     if kind == "multipart/encrypted":
         message.error = unreadable_without_key()
-        return ""
+        return []
     if part.is_multipart():
         texts = [read_content(child, message, limits) for child in part.parts]
         return once(texts[::-1]) if kind == "multipart/alternative" else joined(texts)  # the richest form is last
@@ -90,16 +92,16 @@ def read_content(part: Part, message: Message, limits: Limits) -> str:
         return read_smime(part.data, message, limits)
     is_attached = bool(name and part.depth) or part.get_content_disposition() == "attachment"
     if kind.startswith("multipart/") or (kind in _BODIES and not is_attached):  # a multipart here lacks its boundary
-        return _text(part)
+        return html_blocks(part_text(part)) if kind == "text/html" else plain(_text(part))
     if kind not in _NOT_CONTENT and (name or part.data):
         message.attachments.append(_attachment(part, name))
-    return ""
+    return []
 
 
-def read_smime(data: bytes, message: Message, limits: Limits) -> str:
+def read_smime(data: bytes, message: Message, limits: Limits) -> list[Block]:
     if (content := signed_content(data)) is None:
         message.error = unreadable_without_key()
-        return ""
+        return []
     return read_content(parse_mime(content, limits), message, limits)
 
 
@@ -109,8 +111,6 @@ def part_text(part: Part) -> str:
 
 def _text(part: Part) -> str:
     kind, text = part.get_content_type(), part_text(part)
-    if kind == "text/html":
-        return html_text(text)
     if kind in {"text/enriched", "text/richtext"}:
         return re.sub(r"<<|<param>[^<]*</param>|</?[\w-]+>", lambda tag: "<" if tag[0] == "<<" else "", text)
     if part.parameter("format").lower() == "flowed" and part.parameter("delsp").lower() == "yes":

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from io import BytesIO
 
+from connector.blocks.structure import span_of
+from connector.blocks.types import Block, Heading, Paragraph
 from connector.content.clean import clean, one_line
+from connector.content.inline import without_readings
 from connector.content.metadata import Metadata
-from connector.content.sections import HEADING_CHARACTERS, Sections
+from connector.content.sections import HEADING_CHARACTERS, Section, Sections
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError
 from connector.language.scripts import WORD
@@ -37,7 +40,7 @@ class Message:
     sent: datetime | str | None = None
     shown: list[tuple[str, str]] = field(default_factory=list)
     headers: list[tuple[str, str]] = field(default_factory=list)
-    body: str = ""
+    body: list[Block] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     error: ParseError | None = None
 
@@ -67,28 +70,47 @@ class Message:
     def _write_pages(self, out: XhtmlWriter) -> None:
         lines = [*self.shown, ("Attachments", ", ".join(attachment.name for attachment in self.attachments))]
         top = "\n".join(f"{label}: {text}" for label, value in lines if (text := one_line(value)))
-        texts: list[str] = []
-        flow = Sections(lambda section: texts.append(section.text), PAGE_CHARACTERS)
-        body = "\n".join(line.rstrip() for line in clean(self.body).split("\n"))
-        flow.text(re.sub(r"\n{3,}", "\n\n", f"{top}\n\n{body}"))
+        sections: list[Section] = []
+        flow = Sections(sections.append, PAGE_CHARACTERS)
+        for block in joined([plain(top), self.body]):
+            if isinstance(block, Heading):
+                flow.span(span_of(block))  # a message is one page, whatever headings it has
+            else:
+                flow.block(block)
         flow.cut()
         heading = one_line(self.subject)[:HEADING_CHARACTERS]
-        for index, text in enumerate(texts):
-            with out.page(kind="section", basis="synthetic", heading=heading) if index else out.page(heading=heading):
-                out.paragraph(text)
+        for index, section in enumerate(sections):
+            with out.page(
+                kind="section" if index else "page",
+                basis="synthetic" if index else "native",
+                heading=heading,
+                previous_heading=heading if "h" in (section.structure or "") else None,
+                columns=section.columns,
+            ):
+                out.structured_text(section.text, section.structure)
 
 
-def once(alternatives: Sequence[str]) -> str:
+def plain(text: str) -> list[Block]:
+    """A body of plain text, with at most one blank line in a row."""
+    lines = "\n".join(line.rstrip() for line in clean(text).split("\n"))
+    return [Paragraph(re.sub(r"\n{3,}", "\n\n", lines.strip()))] if lines.strip() else []
+
+
+def once(alternatives: Sequence[list[Block]]) -> list[Block]:
     """The first form of a body, and the lines of the others that say something else."""
-    forms = [text for text in alternatives if text.strip()]
-    if len(forms) < 2:
-        return "".join(forms)
-    known, parts = set(WORD.findall(forms[0].casefold())), [forms[0].rstrip() + "\n"]
-    for form in forms[1:]:
-        added = [line for line in form.splitlines() if _is_mostly_new(line, known)]
+    first, *others = [form for form in alternatives if form] or [[]]
+    if not others:
+        return first
+    known, parts = set(WORD.findall(_text(first).casefold())), []
+    for form in others:
+        added = [line for line in _text(form).splitlines() if _is_mostly_new(line, known)]
         known.update(WORD.findall(" ".join(added).casefold()))
         parts += added
-    return "\n".join(parts)
+    return joined([first, plain("\n".join(parts))])
+
+
+def _text(body: list[Block]) -> str:
+    return "\n".join(without_readings("\n".join(span_of(block).text for block in body)))
 
 
 def _is_mostly_new(line: str, known: set[str]) -> bool:
@@ -96,8 +118,9 @@ def _is_mostly_new(line: str, known: set[str]) -> bool:
     return 2 * sum(word not in known for word in words) > len(words)
 
 
-def joined(parts: Iterable[str]) -> str:
-    return "\n\n".join(text for part in parts if (text := part.strip()))
+def joined(parts: Iterable[list[Block]]) -> list[Block]:
+    """The parts of a body, with a blank line between each two."""
+    return [block for part in parts if part for block in (Paragraph(""), *part)][1:]
 
 
 def file_name(given: str) -> str:

@@ -5,7 +5,8 @@ from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.mail.eml import part_text, read_eml, sent_date
 from connector.parsers.mail.mime import parse_mime
-from connector.parsers.markup.html_text import VisibleText, read_html
+from connector.parsers.markup.html_targets import VisibleText
+from connector.parsers.markup.html_text import read_html
 
 
 def write_mhtml(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
@@ -19,5 +20,5 @@ def write_mhtml(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
     metadata.add("url", pages[0].header("content-location"))
     with out.sections() as flow:
         for page in pages:
-            read_html([part_text(page)], VisibleText(flow), metadata if page is pages[0] else Metadata())
+            read_html([part_text(page)], VisibleText(flow.block), metadata if page is pages[0] else Metadata())
     metadata.add("subject" if "title" in metadata else "title", root.header("subject"))

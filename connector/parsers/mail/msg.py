@@ -11,6 +11,7 @@ from uuid import UUID
 import compressed_rtf
 from olefile import STGTY_STREAM, OleFileIO
 
+from connector.blocks.types import Block
 from connector.content.code_pages import known_codec
 from connector.content.decoding import decode
 from connector.errors import ParseError
@@ -19,9 +20,9 @@ from connector.parsers.base import Input
 from connector.parsers.mail import tnef
 from connector.parsers.mail.eml import all_headers, read_content, read_smime, sent_date
 from connector.parsers.mail.mapi import INTERNET_CODE_PAGE, PROPERTIES, PUBLIC_STRINGS, Item, Key
-from connector.parsers.mail.message import Attachment, Message, file_name, incomplete, joined, message_name, once
+from connector.parsers.mail.message import Attachment, Message, file_name, incomplete, joined, message_name, once, plain
 from connector.parsers.mail.mime import HEADER_LINE, parse_headers, parse_mime
-from connector.parsers.markup.html_text import html_text
+from connector.parsers.markup.html_text import html_blocks
 from connector.parsers.office.documents.rtf import rtf_text
 from connector.parsers.office.ole.writer import Storage, compound_file
 
@@ -116,7 +117,7 @@ def _read_item(item: Item, limits: Limits) -> Message:
         ("Subject", message.subject),
         *_fields(item),
     ]
-    message.body = joined([item.text(_REPORT), _body(item, message)])
+    message.body = joined([plain(item.text(_REPORT)), _body(item, message)])
     for child in item.children("attach"):
         _attach(item, child, message, limits)
     return message
@@ -148,18 +149,18 @@ def _fields(item: Item) -> Iterator[tuple[str, str]]:
             yield label, moment.date().isoformat()
 
 
-def _body(item: Item, message: Message) -> str:
+def _body(item: Item, message: Message) -> list[Block]:
     """Outlook derives the plain text from the rich text, so the costly RTF is read only when it is all there is."""
     html = decode(data, known_codec(item.integer(INTERNET_CODE_PAGE))) if (data := item.binary(_HTML)) else ""
-    if text := once([html_text(html or item.text(_HTML)), item.text(_BODY)]):
-        return text
+    if body := once([html_blocks(html or item.text(_HTML)), plain(item.text(_BODY))]):
+        return body
     if not (packed := item.binary(_RTF)):
-        return ""
+        return []
     try:
-        return rtf_text(compressed_rtf.decompress(packed))
+        return plain(rtf_text(compressed_rtf.decompress(packed)))
     except Exception as error:  # compressed_rtf raises nothing narrower
         message.error = ParseError(f"the message's body is damaged: {error}", "restore it, or save it again")
-        return ""
+        return []
 
 
 def _attach(item: Item, attachment: Item, message: Message, limits: Limits) -> None:

@@ -39,11 +39,14 @@ class HtmlParser(Parser):
         return PageContentHandler(self.page_tag or "div", self.page_class, footers=self.footers)
 
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
-        from connector.parsers.markup.html_text import SaxEvents, VisibleText, read_html, read_xml_leniently
+        from connector.parsers.markup.html_targets import SaxEvents, VisibleText
+        from connector.parsers.markup.html_text import read_html, read_xml_leniently
 
         if self._paged:
             read_html(read_text(source.path), SaxEvents(out.handler), metadata)
             return
         is_other_xml = "xml" in source.media_type and source.media_type not in self.media_types
         with out.sections() as flow:
-            (read_xml_leniently if is_other_xml else read_html)(read_text(source.path), VisibleText(flow), metadata)
+            (read_xml_leniently if is_other_xml else read_html)(
+                read_text(source.path), VisibleText(flow.block), metadata
+            )

@@ -8,7 +8,9 @@ from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from connector.content.elements import BlockReader
 from connector.content.handler import INLINE_TAGS
+from connector.content.inline import raised, ruby_reading, without_readings
 from connector.content.metadata import Metadata
 from connector.content.sections import Sections
 from connector.errors import TooLargeError
@@ -23,7 +25,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.{0,20000}?\n)(?:---|\.\.\.)[
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 _TAG_NAME = re.compile(r"\s*</?([\w-]*)")
 # Anything else in angle brackets is text, like the `<String>` of `List<String>`. A comment has no name.
-_HTML_TAGS = html_tags | {"", "details", "picture", "summary"}
+_HTML_TAGS = html_tags | {"", "details", "picture", "summary", "ruby", "rb"}
 _BREAKS = frozenset({"softbreak", "hardbreak"})
 
 
@@ -36,7 +38,7 @@ def write_markdown(chunks: Iterator[str], flow: Sections, metadata: Metadata) ->
                 flow.cut()
             tokens = _MARKDOWN.parse(text.replace("\0", " "))
             if number == page == 0 and tokens and tokens[0].tag == "h1" and "title" not in metadata:
-                metadata.add("title", _inline_text(tokens[1]))
+                metadata.add("title", without_readings(_inline_text(tokens[1]))[0])
             _write_blocks(tokens, flow)
 
 
@@ -73,38 +75,46 @@ def _pieces(chunks: Iterator[str]) -> Iterator[str]:
 
 
 def _write_blocks(tokens: list[Token], flow: Sections) -> None:
-    opened = ""
+    blocks = BlockReader(flow.block)
     for token in tokens:
         if token.level >= MAX_DEPTH:
             raise TooLargeError(
                 f"its lists and quotations nest {MAX_DEPTH} blocks deep", "flatten it, or read it as text"
             )
-        if token.type == "inline" and opened == "heading_open":
-            flow.heading(_inline_text(token))
+        if token.nesting > 0:
+            blocks.start(token.tag, {name: str(value) for name, value in token.attrs.items()})
+        elif token.nesting < 0:
+            blocks.end(token.tag)
         elif token.type == "inline":
-            flow.text({"td_open": "\t", "th_open": "\t"}.get(opened, "") + _inline_text(token))
-        elif token.type in {"paragraph_close", "tr_close"}:
-            flow.text("\n")
+            blocks.line(_inline_text(token))
         elif token.type == "html_block" and _tag_name(token.content) in _HTML_TAGS:
+            blocks.flush()
             write_html(token.content, flow)
         elif token.content:
-            flow.paragraph(token.content.rstrip())
-        opened = "first_cell" if opened == "tr_open" else token.type
+            tag = "p" if token.type == "html_block" else "pre"
+            blocks.start(tag, {})
+            blocks.line(token.content.rstrip())
+            blocks.end(tag)
 
 
 def _inline_text(inline: Token) -> str:
-    parts, awaited = [], ""
+    parts, awaited, above = [""], "", 0
     for token in inline.children or ():
         tag = _tag_name(token.content) if token.type == "html_inline" else None
         if awaited:
             awaited = "" if tag == awaited else awaited
-        elif tag in {"script", "style"} and f"</{tag}" in inline.content.lower():
+        elif tag in {"script", "style", "rp"} and f"</{tag}" in inline.content.lower():
             awaited = tag or ""
+        elif tag in {"sup", "rt"}:
+            if above and token.content.startswith("</"):
+                text = "".join(parts[above:])
+                parts[above:] = [raised(text, parts[above - 1]) if tag == "sup" else ruby_reading(text)]
+            above = 0 if token.content.startswith("</") else len(parts)
         elif token.type in _BREAKS or tag == "br":
             parts.append("\n")
         elif tag not in _HTML_TAGS:
             parts.append(token.content)
-        elif tag not in INLINE_TAGS:
+        elif tag not in INLINE_TAGS and tag not in {"ruby", "rb"}:
             parts.append(" ")
     return "".join(parts)
 

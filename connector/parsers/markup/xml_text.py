@@ -11,11 +11,13 @@ from html.entities import html5, name2codepoint
 from itertools import chain
 from xml.parsers import expat
 
-from connector.content.handler import HEADING_TAGS, INLINE_TAGS
+from connector.content.elements import HEADING_TAGS
+from connector.content.handler import INLINE_TAGS
 from connector.content.metadata import Metadata
 from connector.content.sections import Sections
 from connector.errors import ParseError, TooLargeError
-from connector.parsers.markup.html_text import Line, html_text
+from connector.parsers.markup.html_targets import Line
+from connector.parsers.markup.html_text import html_text
 from connector.parsers.markup.properties import add_property
 
 MAX_DEPTH = 1000

@@ -8,10 +8,11 @@ from functools import cached_property
 from itertools import islice
 
 from connector.content.code_pages import codec
+from connector.content.tables import sparse_row
 from connector.parsers.office.metafile import blip_lines
 from connector.parsers.office.number_formats import general
 from connector.parsers.office.ole.records import PICTURE_ENTRY, Record
-from connector.parsers.office.sheets.sheet import Line, comment, margin_lines, row_text
+from connector.parsers.office.sheets.sheet import Line, comment, margin_lines
 
 _BOFS = frozenset({0x0009, 0x0209, 0x0409, 0x0809})
 _EOF, _HEADER, _FOOTER, _NOTE, _FILE_PASS, _CONTINUE, _CODE_PAGE = 0x0A, 0x14, 0x15, 0x1C, 0x2F, 0x3C, 0x42
@@ -88,7 +89,7 @@ class Workbook:
             lines = margin_lines(self._string(data, 0, 2 if self._wide else 1))
             (sheet.header if kind == _HEADER else sheet.footer).extend(lines)
         elif kind == _SERIES_TEXT:
-            sheet.notes.append((self._row, self._string(data, 2, 1)))
+            sheet.notes.append(Line(self._row, self._string(data, 2, 1)))
         elif kind == _HYPERLINK and (found := data.find(_URL_MONIKER)) >= 0:
             self.links.append(data[found + 20 :].decode("utf-16-le", "replace").partition("\0")[0])
         elif kind == _NOTE:
@@ -102,17 +103,17 @@ class Workbook:
         if kind == _DRAWING and self._depth == 1 and (anchor := _CLIENT_ANCHOR.search(data)):
             self._row = int.from_bytes(anchor[1], "little") + 1
             if picture := _PICTURE_OPTION.search(data):
-                notes.append((self._row, self._drawn_text(int.from_bytes(picture[1], "little"))))
+                notes.append(Line(self._row, self._drawn_text(int.from_bytes(picture[1], "little"))))
         elif kind == _OBJECT:
             self._object = data[6:8]
         elif kind == _TEXT_OBJECT:
             self._missing = int.from_bytes(data[10:12], "little")
             self._texts[self._object] = len(notes)
-            notes.append((self._row, ""))
+            notes.append(Line(self._row, ""))
         elif kind == _CONTINUE and self._previous == _TEXT_OBJECT and self._missing > 0 and data:
             text = _characters(data, 0, self._missing)
             self._missing -= len(text.encode("utf-16-le")) // 2
-            notes[-1] = (notes[-1][0], notes[-1][1] + text)
+            notes[-1] = notes[-1]._replace(text=notes[-1].text + text)
 
     @cached_property
     def _pictures(self) -> dict[int, Record]:
@@ -126,11 +127,11 @@ class Workbook:
         notes, row = self._sheet.notes, int.from_bytes(data[:2], "little") + 1
         if self._wide:
             if (index := self._texts.pop(data[6:8], len(notes))) < len(notes):
-                notes[index] = (row, comment(self._string(data, 8, 2), notes[index][1]))
+                notes[index] = comment(row, self._string(data, 8, 2), notes[index].text)
         elif row > 0xFFFF and notes:  # before Excel 97, a long note goes on in records without a row
-            notes[-1] = (notes[-1][0], notes[-1][1] + self._string(data, 4, 2))
+            notes[-1] = notes[-1]._replace(text=notes[-1].text + self._string(data, 4, 2))
         else:
-            notes.append((row, self._string(data, 4, 2)))
+            notes.append(comment(row, "", self._string(data, 4, 2)))
 
     def _string(self, data: bytes, at: int, length_bytes: int) -> str:
         start = at + length_bytes
@@ -160,8 +161,8 @@ def graph_lines(stream: bytes) -> list[str]:
             row, value = struct.unpack_from("<H5xd", data)
             rows.setdefault(row, []).append(general(value))
     book, cells = Workbook(stream), {cell for row in rows.values() for cell in row}
-    titles = (text for sheet in (book.first, *book.sheets.values()) for _, text in sheet.notes if text not in cells)
-    return [*dict.fromkeys(titles), *map(row_text, rows.values())]
+    titles = (text for sheet in (book.first, *book.sheets.values()) for _, text, _ in sheet.notes if text not in cells)
+    return [*dict.fromkeys(titles), *("\t".join(sparse_row(enumerate(row)).values()) for row in rows.values())]
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, int, int]]:

@@ -7,15 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from connector.content.decoding import read_text
+from connector.content.tables import Row, sparse_row
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
-from connector.parsers.office.sheets.sheet import Sheet, row_text, write_sheet
+from connector.parsers.office.sheets.sheet import Sheet, write_sheet
 
 _SEPARATORS = "\t;|,"  # the rarer in ordinary text, the earlier: a tie goes to the first
 _SAMPLE_CHARACTERS = 1 << 16
 _LONGEST_CELL = (1 << 31) - 1
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t ]*(?:\n|$)', re.IGNORECASE)
-_KEPT_AS_TEXT = re.compile(r'(?<![^\t])="([^"\t]*)"(?![^\t])')  # ="00501" is how exports keep Excel off a value
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # ="00501" is how exports keep Excel off a value
 
 
 def write_delimited(source: Input, out: XhtmlWriter) -> None:
@@ -45,9 +46,10 @@ def _lines(chunks: Iterable[str]) -> Iterator[str]:
     yield "".join(unfinished)
 
 
-def _shown(cells: list[str]) -> str:
-    text = row_text(cells)
-    return _KEPT_AS_TEXT.sub(r"\1", text) if '="' in text else text
+def _shown(cells: list[str]) -> Row:
+    if '="' in "".join(cells):
+        cells = [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell.strip())) else cell for cell in cells]
+    return sparse_row(enumerate(cells))
 
 
 def _separator(sample: str) -> str:

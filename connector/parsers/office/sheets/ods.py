@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from lxml import etree
 
 from connector.content.metadata import Metadata
+from connector.content.tables import Row, sparse_row
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.office.odf.package import (
+    CELLS,
     OFFICE,
     PARAGRAPHS,
     ROW,
@@ -17,7 +19,8 @@ from connector.parsers.office.odf.package import (
     open_document,
 )
 from connector.parsers.office.ole.objects import SCANT_TEXT
-from connector.parsers.office.sheets.sheet import NO_ROW, Line, Sheet, row_text, write_sheet
+from connector.parsers.office.sheets.formulas import unsaved_text
+from connector.parsers.office.sheets.sheet import NO_ROW, Line, NumberedRow, Sheet, write_sheet
 
 MOST_REPEATS = 100
 """A cell or row that is saved once, with a count, is written at most this many times."""
@@ -46,7 +49,9 @@ def write_ods(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
         document.embed(scans, out)
 
 
-def _rows(document: OpenDocument, events: Iterator[tuple[str, etree._Element]], pictures: list[str]) -> Iterator[Line]:
+def _rows(
+    document: OpenDocument, events: Iterator[tuple[str, etree._Element]], pictures: list[str]
+) -> Iterator[NumberedRow | Line]:
     """The lines of the sheet that has just started. A table inside a cell or shape is read as part of that."""
     number, depth, shapes = 1, 0, []
     for event, element in events:
@@ -61,29 +66,40 @@ def _rows(document: OpenDocument, events: Iterator[tuple[str, etree._Element]], 
             shapes += document.lines(element)
         else:
             repeats = _count(element, f"{TABLE}number-rows-repeated")
-            text, notes = _row(document, element)
-            yield from ((number + copy, text) for copy in range(min(repeats, MOST_REPEATS) if text else 0))
-            yield from ((number, note) for note in notes)
+            cells, notes = _row(document, element, number)
+            yield from ((number + copy, cells) for copy in range(min(repeats, MOST_REPEATS) if cells else 0))
+            yield from notes
             number += repeats
         if (parent := element.getparent()) is not None:
             element.clear()
             while element.getprevious() is not None:
                 del parent[0]
-    yield from ((NO_ROW, line) for line in shapes)
+    yield from (Line(NO_ROW, line) for line in shapes)
 
 
-def _row(document: OpenDocument, row: etree._Element) -> tuple[str, list[str]]:
-    """The row's text, and the lines of the comments and shapes in it."""
-    cells: list[str] = []
-    notes: list[str] = []
-    for cell in row:
+def _row(document: OpenDocument, row: etree._Element, number: int) -> tuple[Row, list[Line]]:
+    """The row's cells, and the lines of the comments and shapes in it."""
+    cells: list[tuple[int, str]] = []
+    notes: list[Line] = []
+    column = 0
+    for cell in row.iterchildren(*CELLS):
         lines: list[str] = []
         for child in cell:
-            (lines if child.tag in PARAGRAPHS else notes).extend(document.lines(child))
-        text = " ".join(lines) if len(cell) else next(filter(None, map(cell.get, _VALUES)), "")
-        if text:
-            cells += [text] * min(_count(cell, f"{TABLE}number-columns-repeated"), MOST_REPEATS)
-    return row_text(cells), notes
+            if child.tag in PARAGRAPHS:
+                lines += document.lines(child)
+            elif text := "\n".join(document.lines(child)):
+                notes.append(Line(number, text, is_comment=child.tag == f"{OFFICE}annotation"))
+        repeats = _count(cell, f"{TABLE}number-columns-repeated")
+        if text := " ".join(lines) if len(cell) else _unformatted(cell):
+            cells += ((column + copy, text) for copy in range(min(repeats, MOST_REPEATS)))
+        column += repeats
+    return sparse_row(cells), notes
+
+
+def _unformatted(cell: etree._Element) -> str:
+    """What a cell that was saved without its displayed text holds."""
+    value = next((value for value in map(cell.get, _VALUES) if value is not None), None)
+    return unsaved_text(cell.get(f"{TABLE}formula", "").partition("=")[2]) if value is None else value
 
 
 def _count(element: etree._Element, attribute: str) -> int:

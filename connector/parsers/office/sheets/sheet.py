@@ -3,20 +3,31 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, field
+from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from connector.blocks.structure import MORE_ROWS, NOTE_CODES, PLAIN, Span, join, rows_text
+from connector.content.clean import clean
 from connector.content.cutting import cut_text
+from connector.content.tables import SAMPLE_ROWS, Row, dense_rows, find_header, later_part, row_size, split_row
 from connector.content.writer import XhtmlWriter
-from connector.model import Basis
 
 PAGE_CHARACTERS = 6000
 NO_ROW = 0
 
-Line: TypeAlias = tuple[int, str]
-"""Text, and the number of the row where it is shown, from 1."""
+NumberedRow: TypeAlias = tuple[int, Row]
+"""A row after its number, from 1."""
+
+
+class Line(NamedTuple):
+    """Text outside the cells, and the number of the row where it is shown."""
+
+    row: int
+    text: str
+    is_comment: bool = False
+
 
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|\d+|K[\dA-Fa-f]{2}[\dA-Fa-f+-]{4}|P[+-]\d+|.)', re.DOTALL)
 _MARGIN_TEXT = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n"}
@@ -24,42 +35,102 @@ _MARGIN_TEXT = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n"}
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` is in order and is read once. `notes` are comments, text boxes and charts: those at `NO_ROW` go last."""
+    """`rows` is in order and is read once. Comments, text boxes and charts are among them, or else in `notes`.
+
+    Those at `NO_ROW` go last.
+    """
 
     name: str | None
-    rows: Iterable[Line] = ()
+    rows: Iterable[NumberedRow | Line] = ()
     notes: Sequence[Line] = ()
     header: Sequence[str] = ()
     footer: Sequence[str] = ()
 
 
+@dataclass
+class _Part:
+    """What one page has of a sheet. `columns` are those that its rows use."""
+
+    items: list[tuple[int, Row | Span]] = field(default_factory=list)
+    columns: set[int] = field(default_factory=set)
+    rows: int = 0
+    characters: int = 0
+
+    def add(self, number: int, item: Row | Span) -> bool:
+        """Add a row or a note, unless the page would grow too long. Empty cells count, as each takes a tab."""
+        if isinstance(item, Span):
+            rows, new, characters = self.rows, set(), self.characters + len(item.text) + 1
+        else:
+            rows, new = self.rows + 1, item.keys() - self.columns
+            characters = self.characters + sum(map(len, item.values()))
+        if self.items and characters + rows * (len(self.columns) + len(new)) > PAGE_CHARACTERS + 1:
+            return False
+        self.items.append((number, item))
+        self.columns |= new
+        self.rows, self.characters = rows, characters
+        return True
+
+
 def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
     """Write one page, or several of at most `PAGE_CHARACTERS`, and say how many characters there were."""
     header, footer = ("\n".join(dict.fromkeys(lines)) for lines in (sheet.header, sheet.footer))
+    rows = filter(itemgetter(1), sheet.rows)
+    top = list(islice(rows, SAMPLE_ROWS))
+    sample = [entry for entry in top if not isinstance(entry, Line)]
+    names = [sample[index] for index in find_header([row for _, row in sample])]
+    count = written = 0
 
-    def write(lines: list[Line], whole: bool) -> None:
-        label = sheet.name if whole else ", ".join(filter(None, (sheet.name, _range(lines))))
-        basis: Basis = "native" if whole else "synthetic"
-        with out.page(kind="sheet", basis=basis, label=label, heading=sheet.name, header=header, footer=footer):
-            out.paragraph("\n".join(text for _, text in lines))
+    def write(part: _Part, is_last: bool) -> None:
+        nonlocal count, written
+        count += 1
+        whole = is_last and count == 1
+        spans, columns = _spans(part, names)
+        text, structure = join(spans)
+        with out.page(
+            kind="sheet",
+            basis="native" if whole else "synthetic",
+            label=sheet.name if whole else ", ".join(filter(None, (sheet.name, _range(part)))),
+            heading=sheet.name,
+            header=header,
+            footer=footer,
+            columns=columns,
+            part=None if whole else count,
+        ):
+            out.structured_text(text, structure)
+        written += len(text)
 
-    page: list[Line] = []
-    size = written = 0
-    for line in _lines(sheet):
-        if page and size + len(line[1]) > PAGE_CHARACTERS:
-            write(page, whole=False)
-            page, size, written = [], 0, written + size
-        page.append(line)
-        size += len(line[1]) + 1
-    if page or sheet.name:
-        write(page, whole=not written)
-    return written + size
+    part = _Part()
+    for number, item in _items(chain(top, rows), sheet.notes, names[0][0] if names else 0):
+        if not part.add(number, item):
+            write(part, is_last=False)
+            part = _Part()
+            part.add(number, item)
+    if part.items or sheet.name:
+        write(part, is_last=True)
+    return written
 
 
-def row_text(cells: Iterable[str]) -> str:
-    """The cells that show something, between tabs, on one line."""
-    text = "\t".join(filter(None, map(str.strip, cells)))
-    return " ".join(text.splitlines()) if "\n" in text or "\r" in text else text
+def _spans(part: _Part, names: Sequence[NumberedRow]) -> tuple[list[Span], str | None]:
+    """The page's lines, and the header that it repeats. Columns that are empty on it are left out."""
+    numbered = [(number, item) for number, item in part.items if not isinstance(item, Span)]
+    rows = [row for _, row in numbered]
+    last_name = names[-1][0] if names else 0
+    code, columns = f"t{sum(number <= last_name for number, _ in numbered)}", None
+    if names and code == "t0":
+        table = later_part(rows, [row for _, row in names])
+        cells = iter(table.rows[table.header :])
+        if rows and 0 < len(repeated := rows_text(table.rows[: table.header])) <= PAGE_CHARACTERS:
+            code, columns = MORE_ROWS, repeated
+    else:
+        cells = iter(dense_rows(rows, part.columns))
+    spans: list[Span] = []
+    for is_text, run in groupby((item for _, item in part.items), lambda item: isinstance(item, Span)):
+        if is_text:
+            spans += (item for item in run if isinstance(item, Span))
+        else:
+            spans.append(Span(code, rows_text(islice(cells, len(list(run))))))
+            code = MORE_ROWS
+    return spans, columns
 
 
 def margin_lines(code: str) -> list[str]:
@@ -68,27 +139,29 @@ def margin_lines(code: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def comment(author: str, text: str) -> str:
+def comment(row: int, author: str, text: str) -> Line:
     """Excel starts a comment with its author's name, which people often delete."""
-    return f"{author}: {text}" if author and not text.startswith(author) else text
+    return Line(row, f"{author}: {text}" if author and not text.startswith(author) else text, is_comment=True)
 
 
-def _lines(sheet: Sheet) -> Iterator[Line]:
-    placed = sorted((note for note in sheet.notes if note[0] != NO_ROW), key=itemgetter(0))
-    rows = heapq.merge(sheet.rows, placed, key=itemgetter(0)) if placed else sheet.rows
-    for number, text in chain(rows, (note for note in sheet.notes if note[0] == NO_ROW)):
-        if len(text) > PAGE_CHARACTERS:
-            yield from ((number, part) for part in _parts(text))
-        elif text:
-            yield number, text
+def _items(
+    rows: Iterable[NumberedRow | Line], notes: Sequence[Line], header_row: int
+) -> Iterator[tuple[int, Row | Span]]:
+    """Rows and notes in order, each short enough for a page. The rows above the header are lines of text."""
+    if placed := sorted((note for note in notes if note.row != NO_ROW), key=itemgetter(0)):
+        rows = heapq.merge(rows, placed, key=itemgetter(0))
+    for entry in chain(rows, (note for note in notes if note.row == NO_ROW)):
+        if isinstance(entry, Line):
+            code = NOTE_CODES["comment"] if entry.is_comment else PLAIN if entry.row == NO_ROW else NOTE_CODES["note"]
+            yield from ((entry.row, Span(code, text)) for text in cut_text(clean(entry.text), PAGE_CHARACTERS))
+            continue
+        number, row = entry
+        for piece in split_row(row, PAGE_CHARACTERS) if row_size(row) > PAGE_CHARACTERS else (row,):
+            yield number, Span(PLAIN, "\t".join(piece.values())) if number < header_row else piece
 
 
-def _parts(text: str) -> list[str]:
-    return list(cut_text(text, PAGE_CHARACTERS))
-
-
-def _range(lines: list[Line]) -> str:
-    rows = [number for number, _ in lines if number != NO_ROW]
+def _range(part: _Part) -> str:
+    rows = [number for number, _ in part.items if number != NO_ROW]
     if not rows:
         return ""
     return f"row {rows[0]}" if rows[0] == rows[-1] else f"rows {rows[0]}-{rows[-1]}"

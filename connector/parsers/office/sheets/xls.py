@@ -9,6 +9,7 @@ import xlrd
 from olefile import OleFileIO
 
 from connector.content.metadata import Metadata
+from connector.content.tables import sparse_row
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError
 from connector.parsers.base import Input
@@ -19,7 +20,7 @@ from connector.parsers.office.ole.objects import SCANT_TEXT, embed_blips, embed_
 from connector.parsers.office.ole.writer import is_compound
 from connector.parsers.office.sheets import biff
 from connector.parsers.office.sheets.formats import BUILT_IN_FORMATS
-from connector.parsers.office.sheets.sheet import NO_ROW, Line, Sheet, row_text, write_sheet
+from connector.parsers.office.sheets.sheet import NO_ROW, Line, NumberedRow, Sheet, write_sheet
 
 _STREAMS = ("Workbook", "Book")
 
@@ -45,7 +46,7 @@ def _write_stream(stream: bytes, out: XhtmlWriter, metadata: Metadata) -> None:
     if biff.is_encrypted(stream):
         raise EncryptedError("the file is encrypted in a way that cannot be opened here", "save it as XLSX")
     if biff.is_graph(stream):
-        write_sheet(Sheet(None, notes=[(NO_ROW, line) for line in biff.graph_lines(stream)]), out)
+        write_sheet(Sheet(None, notes=[Line(NO_ROW, line) for line in biff.graph_lines(stream)]), out)
         return
     extras = biff.Workbook(stream)
     for link in extras.links:
@@ -78,7 +79,7 @@ def _sheets(extras: biff.Workbook) -> Iterator[Sheet]:
         index += sheet.has_cells
 
 
-def _rows(book: xlrd.Book, index: int, formats: dict[int, str]) -> Iterator[Line]:
+def _rows(book: xlrd.Book, index: int, formats: dict[int, str]) -> Iterator[NumberedRow]:
     sheet = book.sheet_by_index(index)
 
     def shown(row: int, column: int, kind: int) -> str:
@@ -94,5 +95,5 @@ def _rows(book: xlrd.Book, index: int, formats: dict[int, str]) -> Iterator[Line
     blank = {xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK}
     for row in range(sheet.nrows):
         kinds = enumerate(sheet.row_types(row))
-        yield row + 1, row_text([shown(row, column, kind) for column, kind in kinds if kind not in blank])
+        yield row + 1, sparse_row((column, shown(row, column, kind)) for column, kind in kinds if kind not in blank)
     book.unload_sheet(index)

@@ -78,13 +78,13 @@ def _elements(package: ZipFile, related: dict[str, Relationship], kind: str, tag
 def _comments(package: ZipFile, related: dict[str, Relationship], people: dict[str | None, str]) -> Iterator[Line]:
     threads = list(_elements(package, related, "threadedComment", "threadedComment"))
     for reply in threads:
-        yield _row_of(reply), comment(people.get(reply.get("personId"), ""), reply.findtext("{*}text") or "")
+        yield comment(_row_of(reply), people.get(reply.get("personId"), ""), reply.findtext("{*}text") or "")
     for listing in _elements(package, related, "comments", "comments"):
         authors = {str(number): author.text or "" for number, author in enumerate(listing.iter("{*}author"))}
         for note in listing.iter("{*}comment"):
             author = authors.get(note.get("authorId", ""), "")
             if not (threads and author.startswith(_STAND_IN)):
-                yield _row_of(note), comment(author, rich_text(note))
+                yield comment(_row_of(note), author, rich_text(note))
 
 
 def _row_of(note: etree._Element) -> int:
@@ -101,8 +101,8 @@ def _drawings(package: ZipFile, related: dict[str, Relationship], metadata: Meta
             shown = {key: own.pop(key) for element in anchor.iter() for key in relationship_ids(element) if key in own}
             graphics = (line for graphic in targets(shown, *GRAPHIC_KINDS) for line in part_text(package, graphic))
             lines = [*text_lines(anchor), *graphics, *picture_text(package, shown)]
-            yield int(top) + 1 if top.isdecimal() else NO_ROW, "\n".join(lines)
-    yield NO_ROW, "\n".join(picture_text(package, related))
+            yield Line(int(top) + 1 if top.isdecimal() else NO_ROW, "\n".join(lines))
+    yield Line(NO_ROW, "\n".join(picture_text(package, related)))
 
 
 def _margins(package: ZipFile, part: str) -> tuple[list[str], list[str]]:

@@ -17,12 +17,14 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from connector.content.clean import clean
+from connector.content.tables import sparse_row
 from connector.parsers.markup.zipped import parse_xml
 from connector.parsers.office.damage import damaged
 from connector.parsers.office.number_formats import format_number
 from connector.parsers.office.ooxml.package import Relationship, targets
 from connector.parsers.office.sheets.formats import BUILT_IN_FORMATS
-from connector.parsers.office.sheets.sheet import Line, row_text
+from connector.parsers.office.sheets.formulas import constant_text, unsaved_text
+from connector.parsers.office.sheets.sheet import NumberedRow
 
 _STRICT = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
 _MAIN = f"{{{SHEET_MAIN_NS}}}"
@@ -50,16 +52,18 @@ class Cells:
         date1904 = any(flags.get("date1904") in {"1", "true"} for flags in workbook.iterfind("{*}workbookPr"))
         return cls(strings, formats, date1904)
 
-    def rows(self, package: ZipFile, part: str) -> Iterator[Line]:
+    def rows(self, package: ZipFile, part: str) -> Iterator[NumberedRow]:
         parser = WorkSheetParser(None, self.strings, data_only=True)
         for row in _each(package, part, "row"):
             _flatten_inline_strings(row)
+            _show_unsaved_formulas(row)
             try:
                 number, cells = _parse_row(parser, row)
             except (IndexError, ValueError) as error:
                 raise damaged(f"a cell in row {parser.row_counter} has no readable value") from error
             parser.row_dimensions.clear()
-            yield number, row_text([self._shown(cell) for cell in cells if cell["value"] is not None])
+            shown = [(cell["column"] - 1, self._shown(cell)) for cell in cells if cell["value"] is not None]
+            yield number, sparse_row(shown)
 
     def _shown(self, cell: dict[str, Any]) -> str:
         value = cell["value"]
@@ -103,9 +107,25 @@ def _flatten_inline_strings(row: etree._Element) -> None:
     for string in list(row.iter(f"{_MAIN}is")):
         text, cell = rich_text(string), string.getparent()
         if cell is not None:
-            cell[:] = []
-            cell.set("t", "str")
-            etree.SubElement(cell, f"{_MAIN}v").text = clean(text)
+            _set_text(cell, text)
+
+
+def _show_unsaved_formulas(row: etree._Element) -> None:
+    """XlsxWriter saves 0 for every result, which cannot be right for a formula that gives text."""
+    for formula in [formula for formula in row.iter(f"{_MAIN}f") if '"' in (formula.text or "")]:
+        if (cell := formula.getparent()) is None:
+            continue
+        saved = cell.findtext(f"{_MAIN}v")
+        if saved is None or (not saved and cell.get("t") != "str"):  # IF(A1, "late", "") may give empty text
+            _set_text(cell, unsaved_text(formula.text or ""))
+        elif saved in {"", "0"} and (text := constant_text(formula.text or "")):
+            _set_text(cell, text)
+
+
+def _set_text(cell: etree._Element, text: str) -> None:
+    cell[:] = []
+    cell.set("t", "str")
+    etree.SubElement(cell, f"{_MAIN}v").text = clean(text)
 
 
 def _each(package: ZipFile, part: str, tag: str) -> Iterator[etree._Element]:

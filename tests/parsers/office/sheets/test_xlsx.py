@@ -72,7 +72,7 @@ def test_far_corners_cost_no_more_than_near_ones(path):
     result = run(XlsxParser(), path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert texts(result) == ["near\nfar"]
+    assert texts(result) == ["near\n\tfar"]
     assert peak < 4 * MB
 
 
