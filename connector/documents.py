@@ -16,7 +16,10 @@ MEMBER = "!/"
 NO_PAGE = Page(0, kind="none")
 """The one page of a file that has none, by which it is found by name."""
 
-_PAGE_FIELDS = ("label", "kind", "basis", "heading", "header", "footer", "spellings", "ocr")
+_PAGE_FIELDS = (
+    *("label", "kind", "basis", "heading", "header", "footer", "spellings", "ocr"),
+    *("structure", "columns", "previous_heading", "sheet", "part"),
+)
 _LOOKS_LIKE_A_MEMBER = re.compile(rb"\.\w+!/")
 _HAS_EXTENSION = re.compile(rb"\.\w+\Z")
 

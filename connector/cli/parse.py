@@ -27,6 +27,7 @@ def parse(
     ] = None,
     docx_pages: options.DocxPages = None,
     text: Annotated[bool, Option("--text", help="Print the text, with a form feed after each page.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print Markdown, with a form feed after each page.")] = False,
     xhtml: Annotated[bool, Option("--xhtml", help="Print the parser's XHTML.")] = False,
     explain: Annotated[bool, Option("--explain", help="Print the type, the rule and each attempt.")] = False,
     workers: options.Workers = None,
@@ -37,8 +38,8 @@ def parse(
     verbose: options.Verbose = False,
 ) -> None:
     """Print the page documents of files as JSON lines. No index is touched."""
-    if text + xhtml + explain > 1:
-        raise ConfigError("give only one of --text, --xhtml and --explain")
+    if text + markdown + xhtml + explain > 1:
+        raise ConfigError("give only one of --text, --markdown, --xhtml and --explain")
     settings = options.settings_from(
         config, data, url, index_name, verbose, workers=workers, preset=preset, docx_pages=docx_pages, cluster=""
     )
@@ -51,6 +52,8 @@ def parse(
                 continue
             if explain:
                 _print_explanation(parser, parsed)
+            elif markdown:
+                _print_markdown(parsed)
             else:
                 (_print_text if text else _print_xhtml if xhtml else _print_documents)(parsed)
             first = parsed.documents[0]
@@ -85,6 +88,12 @@ def _print_documents(parsed: Parsed) -> None:
 def _print_text(parsed: Parsed) -> None:
     for page in parsed.found.result.pages if parsed.found.result else ():
         print(page.full_text, end="\n\f")
+
+
+def _print_markdown(parsed: Parsed) -> None:
+    """The form feed has a line of its own, so that it ends a table and leaves the next page's first block whole."""
+    for page in parsed.found.result.pages if parsed.found.result else ():
+        print(page.markdown, end="\n\n\f\n")
 
 
 def _print_xhtml(parsed: Parsed) -> None:

@@ -24,7 +24,7 @@ METHODS = {
     "Metadata": ["add", "set", "get", "get_all", "as_dict"],
     "Pagedex": ["index", "remove", "search", "search_all", "export", "status", "failures", "verify", "close"],
     "Parser": ["parse", "unavailable", "page_count"],
-    "XhtmlWriter": ["page", "sections", "element", "text", "paragraph", "heading", "row", "embed"],
+    "XhtmlWriter": ["page", "sections", "element", "text", "paragraph", "heading", "row", "block", "embed"],
 }
 
 
