@@ -55,7 +55,7 @@ def reference(kind, key):
             ),
             "a/b",
         ),
-        (table(row("a", table(row("b", "c")) + p()), row("d", "e")), "a\tb\tc\nd\te"),
+        (table(row("a", table(row("b", "c")) + p()), row("d", "e")), "a\tb c\nd\te"),
         (table(row("kept"), row("gone", props="<w:del/>")), "kept"),
         (
             table(
