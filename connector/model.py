@@ -28,7 +28,8 @@ class Page:
 
     `structure` says which lines of `text` make which blocks. `columns` is the header of a table that starts on an
     earlier page. `previous_heading` is the heading of the text above the page's own first one. `sheet` counts the
-    sheets of a workbook, and `part` the pages of a long one. These five are left out when pages are compared.
+    sheets of a workbook, and `part` the pages of a long one. `scans` are the pictures inside a Word file that OCR
+    is to read for this page. These six are left out when pages are compared.
     """
 
     number: int
@@ -48,6 +49,7 @@ class Page:
     previous_heading: str | None = field(default=None, compare=False)
     sheet: int | None = field(default=None, compare=False)
     part: int | None = field(default=None, compare=False)
+    scans: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def full_text(self) -> str:

@@ -230,6 +230,7 @@ class PageContentHandler(ContentHandler):
         titles = (one_line(span.text) for span in spans if span.is_heading)
         heading = one_line(fields.get("heading", "")) or next(filter(None, titles), "")
         kind, basis, part = fields.get("kind"), fields.get("basis"), number_in(fields, "part", 0)
+        scans = tuple(fields.get("scans", "").splitlines())
         last_sheet = (self.pages[-1].sheet or 0) if self.pages else 0
         return Page(
             number=len(self.pages) + 1,
@@ -242,12 +243,13 @@ class PageContentHandler(ContentHandler):
             footer=_text_of(draft.footer) or clean(fields.get("footer", "")).strip() or None,
             spellings=one_line(fields.get("spellings", "")) or None,
             ocr=fields.get("ocr") == "true",
-            needs_ocr=fields.get("needs-ocr") == "true",
+            needs_ocr=fields.get("needs-ocr") == "true" or bool(scans),
             structure=structure,
             columns=columns or clean(fields.get("columns", "")) or None,
             previous_heading=one_line(fields.get("previous-heading", ""))[:HEADING_CHARACTERS] or None,
             sheet=(last_sheet + (part <= 1) or 1) if kind == "sheet" else None,
             part=part or None,
+            scans=scans,
         )
 
     def _publish(self) -> None:

@@ -49,6 +49,12 @@ def table_blocks(rows: Sequence[Row], header: range | None = None) -> list[Block
     return [*table_blocks(title, range(0)), Table(dense_rows(rows, columns), len(header))]
 
 
+def grid_blocks(rows: Iterable[Iterable[str]], *, has_header: bool = False) -> list[Block]:
+    """`table_blocks` for rows that have a cell in every column. Without `has_header`, the header is looked for."""
+    filled = [row for cells in rows if (row := sparse_row(enumerate(cells)))]
+    return table_blocks(filled, range(1) if has_header and filled and len(filled[0]) > 1 else None)
+
+
 def later_part(rows: Sequence[Row], header: Sequence[Row]) -> Table:
     """Rows under the header of an earlier page. A very wide header is cut down to the columns that they use."""
     columns = set[int]().union(*rows, *(row for row in header if len(row) <= _WIDEST_WHOLE_HEADER))

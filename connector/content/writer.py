@@ -52,6 +52,7 @@ class XhtmlWriter:
         previous_heading: str | None = None,
         columns: str | None = None,
         part: int | None = None,
+        scans: Iterable[str] = (),
     ) -> AbstractContextManager[None]:
         """One page: a `div` of class `page`, with the fields as `data-` attributes."""
         attributes = {
@@ -68,6 +69,7 @@ class XhtmlWriter:
             "data-previous-heading": previous_heading,
             "data-columns": columns,
             "data-part": _shown(part),
+            "data-scans": "\n".join(scans),
         }
         return self.element("div", {name: value for name, value in attributes.items() if value})
 
@@ -86,6 +88,7 @@ class XhtmlWriter:
             previous_heading=page.previous_heading,
             columns=page.columns,
             part=page.part,
+            scans=page.scans,
         ):
             self.structured_text(page.text, page.structure)
 

@@ -16,7 +16,8 @@ class Input:
 
     `path` is where its bytes are, which may be a temporary file under another name: `name` is the real one.
     `location` is its path within the source, for rules. `pages` holds the page numbers to write, from 1; it is `None`
-    for the whole file, and always for a parser without `page_count`.
+    for the whole file, and always for a parser without `page_count`. `scan` names the picture inside the file that
+    OCR is to read in place of the file itself.
     """
 
     path: Path
@@ -26,6 +27,7 @@ class Input:
     pages: range | None = None
     limits: Limits = field(default_factory=Limits)
     passwords: tuple[str, ...] = field(default=(), repr=False)
+    scan: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.path, Path):
@@ -51,6 +53,8 @@ class Parser(ABC):
     """Raised by hand when the output changes, which marks the files that it parsed as outdated."""
     pages_per_attempt: int = 50
     """The longest range that a parser with `page_count` is given."""
+    marks_scans: bool = False
+    """Whether its pages may name `scans` in the file, which is an OOXML package, for OCR to read."""
 
     @abstractmethod
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:

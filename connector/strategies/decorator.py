@@ -25,7 +25,7 @@ class ParserDecorator(Parser):
         self.retyped = media_types is not None or bool(type(self).media_types)
         inherited = type(self).media_types or parser.media_types
         self.media_types = frozenset(inherited if media_types is None else listed(media_types)) - self.without_types
-        for fact in ("name", "cost", "version", "pages_per_attempt"):
+        for fact in ("name", "cost", "version", "pages_per_attempt", "marks_scans"):
             if not any(fact in vars(cls) for cls in type(self).__mro__ if issubclass(cls, ParserDecorator)):
                 setattr(self, fact, getattr(parser, fact))
         self.name = self.name or type(parser).__name__

@@ -23,7 +23,7 @@ from connector.parsers.mail.mapi import INTERNET_CODE_PAGE, PROPERTIES, PUBLIC_S
 from connector.parsers.mail.message import Attachment, Message, file_name, incomplete, joined, message_name, once, plain
 from connector.parsers.mail.mime import HEADER_LINE, parse_headers, parse_mime
 from connector.parsers.markup.html_text import html_blocks
-from connector.parsers.office.documents.rtf import rtf_text
+from connector.parsers.office.documents.rtf import rtf_blocks
 from connector.parsers.office.ole.writer import Storage, compound_file
 
 _APPOINTMENT, _TASK, _ADDRESS, _COMMON = (UUID(f"0006200{digit}-0000-0000-c000-000000000046") for digit in "2348")
@@ -157,7 +157,7 @@ def _body(item: Item, message: Message) -> list[Block]:
     if not (packed := item.binary(_RTF)):
         return []
     try:
-        return plain(rtf_text(compressed_rtf.decompress(packed)))
+        return rtf_blocks(compressed_rtf.decompress(packed))
     except Exception as error:  # compressed_rtf raises nothing narrower
         message.error = ParseError(f"the message's body is damaged: {error}", "restore it, or save it again")
         return []

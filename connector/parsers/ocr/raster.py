@@ -1,9 +1,12 @@
 """The pages of a PDF, or the frames of a picture file, as pixels."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from PIL import Image
@@ -36,6 +39,8 @@ class Raster:
 def open_raster(source: Input, mode: Mode, dpi: float, pixels: int) -> Iterator[Raster]:
     """A PDF is drawn at `dpi` and a picture at its own size, but neither with more than about `pixels`."""
     with ExitStack() as stack:
+        if source.scan:
+            source = stack.enter_context(_unpacked(source, source.scan))
         if not is_pdf(source):
             picture = stack.enter_context(open_picture(source))
             frames = page_frames(picture, source.limits)
@@ -50,6 +55,17 @@ def open_raster(source: Input, mode: Mode, dpi: float, pixels: int) -> Iterator[
             other = stack.enter_context(open_pdfium(source))
             raster = Raster(len(other), partial(_by_pdfium, other, mode, dpi, pixels))
         yield raster
+
+
+@contextmanager
+def _unpacked(source: Input, part: str) -> Iterator[Input]:
+    from connector.parsers.office.ooxml.package import open_package
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "scan")
+        with open_package(source) as package, package.open(part) as stream, path.open("wb") as target:
+            shutil.copyfileobj(stream, target)
+        yield Input(path, limits=source.limits)
 
 
 def _frame(picture: Image.Image, frames: list[int], mode: Mode, pixels: int, index: int) -> Image.Image:

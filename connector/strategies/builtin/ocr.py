@@ -36,9 +36,14 @@ class WithOcr(Amendment):
             return self._without_ocr(first, len(wanted), remedy, is_listed)
         if is_listed:
             return first
-        spans = list(_spans(wanted))
-        attempts = runner.run_all([(self.helper, replace(source, pages=span)) for span in spans])
-        read = {page.number: page for one in attempts for page in one.pages}
+        jobs = list(_jobs(source, [page for page in first.pages if self._wants(page)]))
+        spans = [span for span, _ in jobs]
+        attempts = runner.run_all([(self.helper, job) for _, job in jobs])
+        read: dict[int, Page] = {}
+        for (span, job), one in zip(jobs, attempts, strict=True):
+            for page in one.pages:
+                number = span[0] if job.scan else page.number
+                read[number] = merge_page(read[number], page) if number in read else replace(page, number=number)
         pages = tuple(_mended(page, read[page.number]) if page.number in read else page for page in first.pages)
         failure = joint_failure([first, *attempts]) if any(one.failure for one in (first, *attempts)) else None
         if len(attempts) > 1:
@@ -49,7 +54,9 @@ class WithOcr(Amendment):
         return amend(first, replace(first, pages=pages, failure=failure, xhtml=None), ocr, used=bool(read))
 
     def _wants(self, page: Page) -> bool:
-        return not page.ocr and page.basis == "native" and (page.needs_ocr or self.mode == "always")
+        if page.ocr:
+            return False
+        return bool(page.scans) or (page.basis == "native" and (page.needs_ocr or self.mode == "always"))
 
     def _without_ocr(self, first: Result, count: int, remedy: str, is_listed: bool) -> Result:
         pages = "1 page needs" if count == 1 else f"{count} pages need"
@@ -67,6 +74,15 @@ def _flagged(result: Result) -> Result:
         for page in result.pages
     )
     return replace(result, pages=pages, failure=None) if pages != result.pages else result
+
+
+def _jobs(source: Input, pages: Sequence[Page]) -> Iterator[tuple[range, Input]]:
+    """What OCR is to read, after the pages that it is for: runs of the file's own pages, or pictures inside it."""
+    if numbers := [page.number for page in pages if not page.scans]:
+        yield from ((span, replace(source, pages=span)) for span in _spans(numbers))
+    for page in pages:
+        own = range(page.number, page.number + 1)
+        yield from ((own, replace(source, pages=range(1, 2), scan=scan)) for scan in page.scans)
 
 
 def _spans(numbers: Sequence[int]) -> Iterator[range]:
@@ -88,7 +104,7 @@ def _legible(span: Span) -> Span:
 
 def _mended(page: Page, read: Page) -> Page:
     """What OCR reads takes the place of garbled text, and joins the rest."""
-    if read.full_text and not quality.is_junk(read.full_text):
+    if not page.scans and read.full_text and not quality.is_junk(read.full_text):
         spans = [_legible(span) for span in split(page.text, page.structure)]
         text, structure = join([span for span in spans if span.text])
         page = (

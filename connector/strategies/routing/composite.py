@@ -176,7 +176,9 @@ class CompositeParser(Resolvable):
         if self.ocr == "never" or isinstance(parser, Fastest | WithOcr) or Choice(parser, "").reads_nothing:
             return parser
         ocr = next((one for one in (*leaves(parser), *self.parsers) if one.name == OCR), None)
-        if ocr is None or scope.excludes(ocr) or scope.distance(ocr.media_types) is None:
+        if ocr is None or scope.excludes(ocr):
+            return parser
+        if scope.distance(ocr.media_types) is None and not any(one.marks_scans for one in leaves(parser)):
             return parser
         return WithOcr(parser, ocr, self.ocr)
 

@@ -32,7 +32,7 @@ _PAGE = 512
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
 _GROUP, _SHAPE_ID = 0xF003, 0xF00A
-_TABLE_DEFINITION = 0xD608
+TABLE_DEFINITION = 0xD608
 
 
 class Table(IntEnum):
@@ -202,6 +202,12 @@ class DocFile:
         return text.ljust(piece.length, NOTHING)
 
 
+def cell_edges(definition: int) -> tuple[int, ...]:
+    """The edges of a row's cells, from its `TABLE_DEFINITION` option: a count, then one edge more than that."""
+    count = (definition & 0xFF) + 1
+    return struct.unpack(f"<{count}h", (definition >> 8).to_bytes(2 * count, "little"))
+
+
 def _plex(data: bytes, size: int) -> tuple[list[int], list[bytes]]:
     if len(data) < 4:
         return [], []
@@ -218,7 +224,9 @@ def _options(data: bytes) -> dict[int, int]:
         code = data[at] | data[at + 1] << 8
         size = _OPERAND_SIZES[code >> 13]
         found[code] = int.from_bytes(data[at + 2 : at + 2 + size], "little")
-        if code == _TABLE_DEFINITION:
+        if code == TABLE_DEFINITION:
+            cells = int.from_bytes(data[at + 4 : at + 5], "little")
+            found[code] = int.from_bytes(data[at + 4 : at + 7 + 2 * cells], "little")
             at += 3 + int.from_bytes(data[at + 2 : at + 4], "little")
         else:
             at += 2 + (size or 1 + data[at + 2])

@@ -1,15 +1,21 @@
 """A document's text between the page breaks that its file records, and how far those can be trusted."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import TypeAlias
 
+from connector.blocks import types as shown
+from connector.content.clean import one_line
+from connector.content.paged_tables import PagedTables, TableRow
 from connector.content.writer import XhtmlWriter
 from connector.model import Basis
 from connector.parsers.office.ole.objects import SCANT_TEXT
 
 # More than this between two breaks does not fit on a page, so the file has not recorded them all.
 _FULL_PAGE_CHARACTERS, _FULL_PAGE_LINES, _DENSEST_PAGE_CHARACTERS = 5000, 70, 30_000
+
+Aside: TypeAlias = shown.Note | shown.Paragraph
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +28,33 @@ class Margins:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A paragraph or table row. `asides` are the notes, comments and text boxes that it anchors, with their offsets."""
+    """A paragraph or table row. `asides` are the notes, comments and text boxes that it anchors, with their offsets.
+
+    A row has tabs between its cells and nowhere else, and its `edges` are as in `TableRow`. `Flow.add` numbers the
+    tables from 1.
+    """
 
     text: str
-    is_heading: bool = False
-    asides: tuple[tuple[int, str], ...] = ()
+    heading_level: int = 0
+    asides: tuple[tuple[int, Aside], ...] = ()
     margins: Margins = field(default_factory=Margins)
+    list_level: int | None = None
+    edges: tuple[int, ...] | None = None
+    is_header: bool = False
+    table: int = 0
 
     @property
     def size(self) -> int:
-        return len(self.text) + sum(len(text) for _, text in self.asides)
+        return len(self.text.strip("\t")) + sum(len(aside.text) for _, aside in self.asides)
+
+    def item(self) -> shown.Block | TableRow:
+        if self.edges is not None:
+            return TableRow(self.table, self.text.split("\t"), self.edges, self.is_header)
+        if self.heading_level:
+            return shown.Heading(self.text.strip(), self.heading_level)
+        if self.list_level is not None:
+            return shown.ListItem(self.text.strip(), self.list_level)
+        return shown.Paragraph(self.text.strip())
 
 
 @dataclass
@@ -41,9 +64,19 @@ class Flow:
     pages: list[list[Block]] = field(default_factory=lambda: [[]])
     saved_pages: int | None = None
     laid_out: bool = False
+    _tables: int = 0
+    _in_table: bool = False
 
     def add(self, block: Block) -> None:
+        if block.edges is not None:
+            self._tables += not self._in_table
+            block = replace(block, table=self._tables)
+        self._in_table = block.edges is not None
         self.pages[-1].append(block)
+
+    def end_table(self) -> None:
+        """For a table that the next one may follow with no paragraph between them."""
+        self._in_table = False
 
     def break_page(self) -> None:
         self.pages.append([])
@@ -83,15 +116,28 @@ def write_flow(flow: Flow, out: XhtmlWriter) -> None:
 
 
 def write_pages(pages: list[list[Block]], basis: Basis, out: XhtmlWriter) -> None:
+    tables, current = PagedTables(), ""
     for blocks in pages:
         header, footer = _joined(dict.fromkeys(block.margins for block in blocks))
-        with out.page(basis=basis, header=header, footer=footer):
-            for block in blocks:
-                if block.text.strip():
-                    (out.heading if block.is_heading else out.paragraph)(block.text.strip())
-            for block in blocks:
-                for _, text in block.asides:
-                    out.paragraph(text)
+        own = list(tables.blocks(block.item() for block in blocks if block.text.strip()))
+        titles = [one_line(block.text) for block in own if isinstance(block, shown.Heading)]
+        previous = current if titles and not isinstance(own[0], shown.Heading) else ""
+        heading, current = titles[0] if titles else current, titles[-1] if titles else current
+        with out.page(basis=basis, heading=heading, previous_heading=previous, header=header, footer=footer):
+            for block in (*own, *(aside for each in blocks for _, aside in each.asides)):
+                out.block(block)
+
+
+def with_asides(blocks: Iterable[Block]) -> Iterator[shown.Block]:
+    """Blocks without pages. Each is followed by its asides, but those of a row follow the table."""
+
+    def items() -> Iterator[shown.Block | TableRow]:
+        for table, run in groupby(blocks, lambda block: block.table):
+            for group in [list(run)] if table else ([block] for block in run):
+                yield from (block.item() for block in group if block.text.strip())
+                yield from (aside for block in group for _, aside in block.asides)
+
+    return PagedTables().blocks(items())
 
 
 def _write_sections(pages: list[list[Block]], out: XhtmlWriter) -> None:
@@ -102,11 +148,8 @@ def _write_sections(pages: list[list[Block]], out: XhtmlWriter) -> None:
         for shared, blocks in groupby(page, lambda block: block.margins):
             header, footer = _joined([shared])
             with out.sections(header=header, footer=footer) as sections:
-                for block in blocks:
-                    if block.text.strip():
-                        (sections.heading if block.is_heading else sections.paragraph)(block.text.strip())
-                    for _, text in block.asides:
-                        sections.paragraph(text)
+                for block in with_asides(blocks):
+                    sections.block(block)
 
 
 def _joined(margins: Iterable[Margins]) -> tuple[str, str]:

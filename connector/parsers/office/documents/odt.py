@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import zip_longest
 
 from lxml import etree
 
+from connector.blocks.types import Note, NoteKind, Paragraph
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
-from connector.parsers.office.documents.flow import Block, Flow, Margins
+from connector.parsers.office.documents.flow import Aside, Block, Flow, Margins
 from connector.parsers.office.odf.package import (
     CELLS,
     DRAW,
@@ -22,10 +24,13 @@ from connector.parsers.office.odf.package import (
     TABLE,
     TEXT,
     OpenDocument,
+    count_in,
     open_document,
+    repeats,
 )
 
 _PAGE_BREAKS = frozenset({"page", "even-page", "odd-page"})
+_NOTE_KINDS: dict[str, NoteKind] = {f"{TEXT}note": "footnote", f"{OFFICE}annotation": "comment"}
 _MOST_ANCESTORS = 20
 
 
@@ -53,6 +58,9 @@ class _Reader:
             for (family, name), style in self._styles.items()
             if family == "text" and style.find(f"*[@{TEXT}display='none']") is not None
         }
+        document.find_raised_styles()
+        self._list_level = -1
+        self._starts_item = False
         self._breaks: dict[tuple[str, str | None], tuple[str | None, bool, bool]] = {}
         self._margins: dict[str | None, Margins] = {}
         self._master = "Standard" if "Standard" in document.masters else next(iter(document.masters), None)
@@ -63,7 +71,7 @@ class _Reader:
         self._children(body)
         for number, text in self._floating:
             page = self._flow.pages[min(max(number, 1), len(self._flow.pages)) - 1]
-            page.append(Block("", asides=((0, text),), margins=page[-1].margins if page else Margins()))
+            page.append(Block("", asides=((0, Paragraph(text)),), margins=page[-1].margins if page else Margins()))
 
     def _children(self, parent: etree._Element) -> None:
         for element in parent.iterchildren("{*}*"):
@@ -77,9 +85,14 @@ class _Reader:
             elif tag == f"{TABLE}table":
                 after = self._begin("table", element.get(f"{TABLE}style-name"))
                 self._children(element)
+                self._flow.end_table()
                 self._break_pending = after
             elif tag == ROW:
                 self._add(self._row(element))
+            elif tag == f"{TEXT}list-item":
+                self._list_level, self._starts_item = self._list_level + 1, True
+                self._children(element)
+                self._list_level, self._starts_item = self._list_level - 1, False
             elif tag.startswith(DRAW):  # anchored to a page, and saved before all the text
                 number = element.get(f"{TEXT}anchor-page-number", "")
                 if lines := self._document.lines(element):
@@ -116,29 +129,35 @@ class _Reader:
             if index:
                 self._flow.start_page()
             if part.size or index == len(parts) - 1:
-                self._flow.add(Block(part.text, part.is_heading, part.asides, self._current_margins()))
+                self._flow.add(replace(part, margins=self._current_margins()))
 
     def _paragraph(self, element: etree._Element) -> list[Block]:
         parts, text = [], ""
-        asides: list[tuple[int, str]] = []
-        is_heading = element.tag == f"{TEXT}h"
+        asides: list[tuple[int, Aside]] = []
+        level = count_in(element, f"{TEXT}outline-level") if element.tag == f"{TEXT}h" else 0
+        list_level, self._starts_item = self._list_level if self._starts_item else None, False
         for piece in self._document.pieces(element):
             if isinstance(piece, str):
                 text += piece
             elif piece.tag == SOFT_BREAK:
-                parts.append(Block(text, is_heading, tuple(asides)))
+                parts.append(Block(text, level, tuple(asides), list_level=list_level))
+                list_level = None if text else list_level
                 text, asides = "", []
-            elif lines := self._document.lines(piece):
-                asides.append((len(text), "\n".join(lines)))
-        return [*parts, Block(text, is_heading, tuple(asides))]
+            elif lines := "\n".join(self._document.lines(piece)):
+                kind = _NOTE_KINDS.get(str(piece.tag))
+                asides.append((len(text), Note(lines, kind) if kind else Paragraph(lines)))
+        return [*parts, Block(text, level, tuple(asides), list_level=list_level)]
 
     def _row(self, row: etree._Element) -> list[Block]:
         """A row that runs over a page break may have a soft break in each of its cells."""
-        cells = [self._cell(cell) for cell in row.iterchildren(*CELLS)]
+        cells = [pages for cell in row.iterchildren(*CELLS) for pages in [self._cell(cell)] * repeats(cell)]
+        is_header = next(row.iterancestors()).tag == f"{TABLE}table-header-rows"
         return [
             Block(
-                "\t".join(" ".join(block.text for block in cell if block.text) for cell in page).strip(),
-                asides=tuple((0, text) for cell in page for block in cell for _, text in block.asides),
+                "\t".join("\n".join(block.text for block in cell if block.text).replace("\t", " ") for cell in page),
+                asides=tuple((0, aside) for cell in page for block in cell for _, aside in block.asides),
+                edges=(),
+                is_header=is_header,
             )
             for page in zip_longest(*cells, fillvalue=list[Block]())
         ]

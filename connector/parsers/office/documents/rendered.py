@@ -96,5 +96,6 @@ def _between(blocks: list[Block], starts: list[int], start: int, end: int) -> li
     for index in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1) if start < end else 0):
         block, first, last = blocks[index], max(start - starts[index], 0), end - starts[index]
         asides = tuple(aside for aside in block.asides if first <= min(aside[0], len(block.text)) < last)
-        parts.append(replace(block, text=block.text[first:last], asides=asides))
+        earlier_cells = "\t" * block.text.count("\t", 0, first) if block.table else ""
+        parts.append(replace(block, text=earlier_cells + block.text[first:last], asides=asides))
     return parts

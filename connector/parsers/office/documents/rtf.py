@@ -5,15 +5,17 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from connector.blocks import types as shown
+from connector.content.inline import raised, ruby_reading
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.office.damage import damaged
-from connector.parsers.office.documents.fields import is_page_number, link_target
-from connector.parsers.office.documents.flow import Block, Flow, Margins
+from connector.parsers.office.documents.fields import is_page_number, link_target, ruby
+from connector.parsers.office.documents.flow import Aside, Block, Flow, Margins, with_asides
 from connector.parsers.office.documents.rtf_tokens import Tokens, paired
 from connector.parsers.office.metafile import metafile_lines
 from connector.parsers.office.ole.objects import embed_native, embed_object, embed_scan
@@ -29,6 +31,7 @@ _PROPERTIES = {
 _DATES = {"creatim": "created", "revtim": "date", "printim": "printed"}
 _MARGINS = frozenset(side + pages for side in ("header", "footer") for pages in ("", "l", "r", "f"))
 _ASIDES = frozenset({"footnote", "annotation", "shptxt", "dptxbxtext"})
+_NOTE_KINDS: dict[str, shown.NoteKind] = {"footnote": "footnote", "annotation": "comment"}
 _VALUES = frozenset({"fldinst", "atnauthor", "propname", "staticval", "sn", "sv", "objdata", "pict"})
 _COLLECTED = frozenset({*_PROPERTIES, *_DATES, *_MARGINS, *_ASIDES, *_VALUES})
 # Their own text is not shown, but that of the destinations in them may be.
@@ -39,8 +42,10 @@ _SKIPPED = frozenset(
     "ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn comment pntxta pntxtb".split()
 )
 _SHOWN = frozenset({"ud", "result", "moMath", "moMathPara", "nesttableprops"})
+_ROW_WORDS = frozenset({"trowd", "trleft", "cellx", "trhdr"})
+_CELL_END = "\ufdd0"  # a noncharacter, since a cell may hold tabs
 _PICTURE_SUFFIXES = {"pngblip": ".png", "jpegblip": ".jpg"}
-_HEADING_STYLE = re.compile(r"\s*heading \d", re.IGNORECASE)
+_HEADING_STYLE = re.compile(r"\s*heading (\d)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -65,7 +70,11 @@ class _Group:
     opened: _Destination | None = None
     hidden: bool = False
     deleted: bool = False
-    is_heading: bool = False
+    raised: bool = False
+    heading_level: int = 0
+    list_level: int | None = None
+    drop_cap: bool = False
+    in_nested_row: bool = False
     in_table: bool = False
     in_styles: bool = False
 
@@ -84,12 +93,11 @@ def open_rtf(source: Input, out: XhtmlWriter, metadata: Metadata) -> Iterator[Fl
         raise damaged("it ends inside a group")
 
 
-def rtf_text(data: bytes) -> str:
-    """The paragraphs of RTF that is not a file of its own, such as the body of a mail."""
+def rtf_blocks(data: bytes) -> list[shown.Block]:
+    """The blocks of RTF that is not a file of its own, such as the body of a mail."""
     reader = _Reader(Metadata())
     reader.read(data)
-    blocks = (block for page in reader.flow.pages for block in page)
-    return "\n".join(text for block in blocks for text in (block.text, *(aside for _, aside in block.asides)))
+    return list(with_asides(block for page in reader.flow.pages for block in page))
 
 
 def _embed(stem: str, data: bytes, out: XhtmlWriter) -> None:
@@ -115,11 +123,13 @@ class _Reader:
         self._body = _Destination("body")
         self._group = _Group(self._body)
         self._length = 0
-        self._asides: list[tuple[int, str]] = []
+        self._asides: list[tuple[int, Aside]] = []
+        self._edges = [0]
+        self._is_header = False
         self._values: dict[str, str] = {}
         self._margin_texts: dict[str, str] = {}
         self._margins = Margins()
-        self._heading_styles: set[int | None] = set()
+        self._heading_styles: dict[int | None, int] = {}
         self._continuous = self._section_ended = self._after_break = False
 
     def read(self, data: bytes) -> bool:
@@ -172,6 +182,7 @@ class _Reader:
             group.target, group.outer, group.in_styles = None, group.target or group.outer, word == "stylesheet"
         elif word in _SHOWN:
             group.target = group.target or group.outer
+            group.in_nested_row = word == "nesttableprops"
         elif word == "fldrslt":
             return not is_page_number(self._values.pop("fldinst", ""))
         elif optional or word in _SKIPPED:
@@ -194,21 +205,47 @@ class _Reader:
                 group.hidden = number != 0
             case "deleted":
                 group.deleted = number != 0
+            case "super" | "sub" | "nosupersub":
+                group.raised = word == "super" and number != 0
             case "plain":
-                group.hidden = group.deleted = False
+                group.hidden = group.deleted = group.raised = False
             case "pard":
-                group.is_heading = group.in_table = False
+                group.heading_level, group.list_level = 0, None
+                group.in_table = group.drop_cap = False
             case "intbl":
                 group.in_table = True
             case "s":
-                group.is_heading = number in self._heading_styles
+                group.heading_level = self._heading_styles.get(number, 0)
             case "outlinelevel":
-                group.is_heading = number in range(9)
+                group.heading_level = number + 1 if number is not None and 0 <= number < 9 else 0
+            case "ls" if number:
+                group.list_level = group.list_level or 0
+            case "ilvl" if number:
+                group.list_level = number
+            case "dropcapt":
+                group.drop_cap = bool(number)
+
+    def _table(self, word: str, number: int | None) -> None:
+        """A row's definition may come before or after its cells. That of a nested table is passed over."""
+        if word == "trowd":
+            self._edges, self._is_header = [0], False
+        elif word == "trleft":
+            self._edges[0] = number or 0
+        elif word == "cellx":
+            self._edges.append(number or 0)
+        elif word == "trhdr":
+            self._is_header = True
 
     def _structure(self, word: str, number: int | None) -> None:
-        if word in {"cell", "nestcell", "nestrow"} or (word == "par" and self._group.in_table):
-            self._write(" " if word == "par" else "\t")
-        elif word in {"par", "row"}:
+        if word in _ROW_WORDS:
+            if not self._group.in_nested_row:
+                self._table(word, number)
+        elif word == "cell":
+            self._body.parts.append(_CELL_END)
+            self._length += 1
+        elif word in {"nestcell", "nestrow"} or (word == "par" and self._group.in_table):
+            self._write(" " if word == "nestcell" else "\n")
+        elif word == "row" or (word == "par" and not self._group.drop_cap):
             self._end_block()
         elif word in {"page", "sect"}:
             if self._body.parts or self._asides:
@@ -225,6 +262,8 @@ class _Reader:
     def _write(self, text: str) -> None:
         group = self._group
         if text and group.target and not group.hidden and not group.deleted:
+            if group.raised and group.target.name not in _VALUES:
+                text = raised(text, "".join(group.target.parts[-4:]))
             group.target.parts.append(text)
             if group.target is self._body:
                 self._length += len(text)
@@ -237,7 +276,11 @@ class _Reader:
 
     def _end_block(self) -> None:
         self._begin_section()
-        block = Block(self._body.text, self._group.is_heading, tuple(self._asides), self._margins)
+        text, group = self._body.text, self._group
+        block = Block(text, group.heading_level, tuple(self._asides), self._margins, group.list_level)
+        if _CELL_END in text:
+            cells = text.removesuffix(_CELL_END).replace("\t", " ").replace(_CELL_END, "\t")
+            block = replace(block, text=cells, edges=tuple(self._edges), is_header=self._is_header)
         if block.size or not self._after_break:
             self.flow.add(block)
         self._body.parts.clear()
@@ -263,18 +306,18 @@ class _Reader:
             self._margins = Margins(*sides)
         elif name in _ASIDES:
             author = self._values.pop("atnauthor", "") if name == "annotation" else ""
-            self._aside(f"{author}: {text}" if author else text)
+            self._aside(f"{author}: {text}" if author else text, _NOTE_KINDS.get(name))
         elif name in {"objdata", "pict"}:
             self._keep_binary(done, text)
         else:
             self._keep_value(done, text)
 
-    def _aside(self, text: str) -> None:
+    def _aside(self, text: str, kind: shown.NoteKind | None = None) -> None:
         """A text box may itself be in a header or a note."""
         target = self._group.target or self._group.outer
         if target is self._body:
             if text:
-                self._asides.append((self._length, text))
+                self._asides.append((self._length, shown.Note(text, kind) if kind else shown.Paragraph(text)))
         elif target:
             target.parts.append(f"\n{text}\n")
 
@@ -292,9 +335,11 @@ class _Reader:
         self._values[done.name] = text
         if done.name == "fldinst":
             self._metadata.add("links", link_target(text))
+            if found := ruby(text):
+                self._write(found[2] + ruby_reading(found[1]))
         elif done.name == "staticval":
             self._metadata.add(f"custom:{self._values.get('propname', '')}", text)
         elif done.name == "sv" and self._values.get("sn") == "gtextUNICODE":  # WordArt
             self._aside(text)
-        elif done.name == "style" and _HEADING_STYLE.match(text) and done.words.get("s"):
-            self._heading_styles.add(done.words["s"])
+        elif done.name == "style" and (heading := _HEADING_STYLE.match(text)) and done.words.get("s"):
+            self._heading_styles[done.words["s"]] = int(heading[1])

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from connector.content.inline import raised, ruby_reading
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
@@ -28,6 +29,10 @@ CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
 ROW = f"{TABLE}table-row"
 SOFT_BREAK = f"{TEXT}soft-page-break"
 
+MOST_REPEATS = 100
+"""A cell or row that is saved once, with a count, is written at most this many times."""
+
+_RAISED = re.compile(r"\s*(?:super|[1-9])")
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _MATH = "{http://www.w3.org/1998/Math/MathML}"
 _HREF = "{http://www.w3.org/1999/xlink}href"
@@ -59,6 +64,7 @@ class OpenDocument:
         self.package = package
         self.saved_pages: int | None = None
         self.hidden_styles: set[str | None] = set()
+        self._raised_styles: set[str | None] = set()
         self._metadata = metadata
         self._objects: dict[str, None] = {}
         self._shown: set[str] = set()
@@ -83,6 +89,13 @@ class OpenDocument:
     def masters(self) -> dict[str | None, etree._Element]:
         return {page.get(f"{STYLE}name"): page for page in self.styles.iter(f"{STYLE}master-page")}
 
+    def find_raised_styles(self) -> None:
+        """From here on, raised text is kept apart from its word. This reads all of `content.xml`."""
+        for root in (self.styles, self.content):
+            for properties in root.iterfind(f"*/{STYLE}style/{STYLE}text-properties[@{STYLE}text-position]"):
+                if _RAISED.match(properties.get(f"{STYLE}text-position", "")):
+                    self._raised_styles.add(next(properties.iterancestors()).get(f"{STYLE}name"))
+
     def margin(self, master: str | None, side: str) -> list[str]:
         """The lines of every kind of `header` or `footer` that a master page shows."""
         parts = self.masters[master].iterchildren("{*}*") if master in self.masters else ()
@@ -106,7 +119,7 @@ class OpenDocument:
             elif isinstance(tag, str) and tag not in _CHANGING and not self._is_hidden(child):
                 if not (target := child.get(_HREF, "#")).startswith("#"):
                     self._metadata.add("links", target)
-                yield from self.pieces(child)
+                yield from self._inline(child)
             if child.tail:
                 yield _WHITE_SPACE.sub(" ", child.tail)
 
@@ -129,6 +142,16 @@ class OpenDocument:
             embed_object(posixpath.basename(name), self.package.read(name), out)
         for name in dict.fromkeys(scans):
             embed_scan(posixpath.basename(name), self.package.read(name), out)
+
+    def _inline(self, element: etree._Element) -> Iterator[str | etree._Element]:
+        is_reading = element.tag == f"{TEXT}ruby-text"
+        if not is_reading and element.get(f"{TEXT}style-name") not in self._raised_styles:
+            yield from self.pieces(element)
+            return
+        pieces = list(self.pieces(element))
+        text = "".join(piece for piece in pieces if isinstance(piece, str))
+        yield ruby_reading(text) if is_reading else raised(text, _text_before(element))
+        yield from (piece for piece in pieces if not isinstance(piece, str))
 
     def _is_hidden(self, inline: etree._Element) -> bool:
         return inline.get(f"{TEXT}is-hidden") == "true" or inline.get(f"{TEXT}style-name", "") in self.hidden_styles
@@ -183,6 +206,23 @@ def open_document(source: Input, metadata: Metadata) -> Iterator[OpenDocument]:
         if "content.xml" not in package.NameToInfo:
             raise damaged("it has no content.xml")
         yield OpenDocument(package, metadata)
+
+
+def count_in(element: etree._Element, attribute: str) -> int:
+    """The value of an attribute that is at least 1."""
+    count = element.get(attribute, "")
+    return max(1, int(count)) if count.isdecimal() else 1
+
+
+def repeats(cell: etree._Element) -> int:
+    """How many columns a cell that is saved once is written in."""
+    return min(count_in(cell, f"{TABLE}number-columns-repeated"), MOST_REPEATS)
+
+
+def _text_before(element: etree._Element) -> str:
+    if (previous := element.getprevious()) is None:
+        return next(element.iterancestors()).text or ""
+    return previous.tail or previous.text or ""
 
 
 def _member(element: etree._Element) -> str:

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from pathlib import PureWindowsPath
+from typing import IO
 
 import olefile
 
@@ -83,17 +84,21 @@ def embed_native(stem: str, data: bytes, out: XhtmlWriter) -> None:
 
 def embed_scan(name: str, data: bytes, out: XhtmlWriter) -> None:
     """Embed a picture if it is large enough to be a scanned page."""
+    if is_scan(BytesIO(data)):
+        out.embed(name, BytesIO(data))
+
+
+def is_scan(stream: IO[bytes]) -> bool:
+    """Whether a picture has enough pixels to be a scanned page. Only its header is read."""
     from PIL import Image
 
     try:
-        with Image.open(BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "GIF")) as picture:
-            large = min(picture.size) >= _SCAN_SIDE
+        with Image.open(stream, formats=("PNG", "JPEG", "TIFF", "BMP", "GIF")) as picture:
+            return min(picture.size) >= _SCAN_SIDE
     except Image.DecompressionBombError:
-        large = True
+        return True
     except (OSError, ValueError):
-        large = False
-    if large:
-        out.embed(name, BytesIO(data))
+        return False
 
 
 def blips(data: bytes) -> Iterator[tuple[int, str, bytes]]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-SHAPE, PICTURE_ENTRY = 0xF004, 0xF007
+GROUP, SHAPE, PICTURE_ENTRY = 0xF003, 0xF004, 0xF007
 
 _HEADER = struct.Struct("<HHI")
 _STRING, _TAG_DATA, _OPTIONS = 4026, 5003, 0xF00B
-_WORD_ART, _PICTURE = 0xC0, 0x104
+_MORE_OPTIONS, _CHILD_ANCHOR = 0xF122, 0xF00F
+_WORD_ART, _PICTURE, _TABLE = 0xC0, 0x104, 0x39F
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,14 +63,24 @@ def picture_numbers(record: Record) -> list[int]:
     return [value for key, value, _ in _options(record) if key == _PICTURE]
 
 
+def table_cells(group: Record) -> list[tuple[int, int, Record]]:
+    """The top, the left and the shape of each cell, if a group of shapes is marked as a table."""
+    shapes = list(group.children(SHAPE))
+    if not shapes or not any(key == _TABLE and value & 1 for key, value, _ in _options(shapes[0], _MORE_OPTIONS)):
+        return []
+    anchors = ((anchor, shape) for shape in shapes[1:] for anchor in shape.children(_CHILD_ANCHOR))
+    boxes = ((struct.unpack_from("<4i", anchor.data), shape) for anchor, shape in anchors if len(anchor.data) >= 16)
+    return [(top, left, shape) for (left, top, right, bottom), shape in boxes if left < right and top < bottom]
+
+
 def stored_picture(stream: memoryview, offset: int) -> memoryview:
     """The whole record at the offset that a `PICTURE_ENTRY` gives."""
     return stream[offset : offset + 8 + int.from_bytes(stream[offset + 4 : offset + 8], "little")]
 
 
-def _options(record: Record) -> Iterator[tuple[int, int, memoryview]]:
+def _options(record: Record, kind: int = _OPTIONS) -> Iterator[tuple[int, int, memoryview]]:
     """The options of shapes. The value of a complex one is the size of its data, which follows the table."""
-    for table in record.find_all(_OPTIONS):
+    for table in record.find_all(kind):
         at = 6 * min(table.instance, len(table.data) // 6)
         for key, value in struct.iter_unpack("<HI", table.data[:at]):
             size = value if key & 0x8000 else 0

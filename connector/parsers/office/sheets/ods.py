@@ -10,20 +10,19 @@ from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.office.odf.package import (
     CELLS,
+    MOST_REPEATS,
     OFFICE,
     PARAGRAPHS,
     ROW,
     STYLE,
     TABLE,
     OpenDocument,
+    count_in,
     open_document,
 )
 from connector.parsers.office.ole.objects import SCANT_TEXT
 from connector.parsers.office.sheets.formulas import unsaved_text
 from connector.parsers.office.sheets.sheet import NO_ROW, Line, NumberedRow, Sheet, write_sheet
-
-MOST_REPEATS = 100
-"""A cell or row that is saved once, with a count, is written at most this many times."""
 
 _SHEET, _SHAPES, _STYLE = f"{TABLE}table", f"{TABLE}shapes", f"{STYLE}style"
 _VALUES = [f"{OFFICE}{kind}value" for kind in ("string-", "date-", "time-", "boolean-", "")]
@@ -65,7 +64,7 @@ def _rows(
         if element.tag == _SHAPES:
             shapes += document.lines(element)
         else:
-            repeats = _count(element, f"{TABLE}number-rows-repeated")
+            repeats = count_in(element, f"{TABLE}number-rows-repeated")
             cells, notes = _row(document, element, number)
             yield from ((number + copy, cells) for copy in range(min(repeats, MOST_REPEATS) if cells else 0))
             yield from notes
@@ -89,7 +88,7 @@ def _row(document: OpenDocument, row: etree._Element, number: int) -> tuple[Row,
                 lines += document.lines(child)
             elif text := "\n".join(document.lines(child)):
                 notes.append(Line(number, text, is_comment=child.tag == f"{OFFICE}annotation"))
-        repeats = _count(cell, f"{TABLE}number-columns-repeated")
+        repeats = count_in(cell, f"{TABLE}number-columns-repeated")
         if text := " ".join(lines) if len(cell) else _unformatted(cell):
             cells += ((column + copy, text) for copy in range(min(repeats, MOST_REPEATS)))
         column += repeats
@@ -100,8 +99,3 @@ def _unformatted(cell: etree._Element) -> str:
     """What a cell that was saved without its displayed text holds."""
     value = next((value for value in map(cell.get, _VALUES) if value is not None), None)
     return unsaved_text(cell.get(f"{TABLE}formula", "").partition("=")[2]) if value is None else value
-
-
-def _count(element: etree._Element, attribute: str) -> int:
-    count = element.get(attribute, "")
-    return max(1, int(count)) if count.isdecimal() else 1

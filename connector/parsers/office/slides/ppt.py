@@ -9,7 +9,10 @@ from io import BytesIO
 
 from olefile import OleFileIO
 
+from connector.blocks.structure import span_of
+from connector.blocks.types import Block, ListItem, Paragraph
 from connector.content.metadata import Metadata
+from connector.content.tables import sparse_row, table_blocks
 from connector.content.writer import XhtmlWriter
 from connector.errors import TooLargeError
 from connector.parsers.base import Input
@@ -18,11 +21,13 @@ from connector.parsers.office.metafile import blip_lines
 from connector.parsers.office.ole.compound import open_ole, read_stream
 from connector.parsers.office.ole.objects import blips, embed_object, embed_scan
 from connector.parsers.office.ole.records import (
+    GROUP,
     PICTURE_ENTRY,
     SHAPE,
     Record,
     picture_numbers,
     stored_picture,
+    table_cells,
     word_art,
 )
 from connector.parsers.office.sheets import biff
@@ -37,7 +42,7 @@ _PLACEHOLDER, _MARGIN_PLACEHOLDER, _OBJECT_REFERENCE, _OBJECT_ATOM = 3011, 1056,
 _TEXT_BOX = 0xF00D
 _SLIDES, _MASTERS, _NOTES = 0, 1, 2
 _SLIDE_MARGINS, _NOTES_MARGINS = 3, 4
-_TITLES, _FREE_TEXT = frozenset({0, 6}), 4
+_TITLES, _BULLETED, _FREE_TEXT = frozenset({0, 6}), frozenset({1, 7, 8}), 4
 _DATE, _SLIDE_NUMBER, _FOOTER, _HEADER = 7, 8, 9, 10
 
 
@@ -96,20 +101,20 @@ class _Deck:
 
     def slide(self, record: Record, outline: list[Record]) -> Slide:
         slide = Slide()
-        _sort_text(record, outline, slide, slide.body)
+        slide.body += _sort_text(record, outline, slide)
         for shape in record.find_all(SHAPE):
             charts = (self._chart(reference.number(0)) for reference in shape.find_all(_OBJECT_REFERENCE))
-            slide.body += next(charts, []) or self._drawn_text(shape)
+            slide.body += map(Paragraph, next(charts, []) or self._drawn_text(shape))
         _add_margins(next(record.children(_MARGINS), self._margins.get(_SLIDE_MARGINS)), slide)
         for atom in record.children(_SLIDE_ATOM):
             if atom.number(20, 2) & 1:  # the slide shows its master's shapes
                 slide.footer += self._backgrounds.get(atom.number(12), [])
             if (notes := self._notes.get(atom.number(16))) and notes.record:
-                _sort_text(notes.record, notes.outline, slide, slide.notes)
+                slide.notes += (span_of(block).text for block in _sort_text(notes.record, notes.outline, slide))
         _add_margins(self._margins.get(_NOTES_MARGINS), slide)
         for comment in record.find_all(_COMMENT):
             strings = comment.strings()
-            slide.notes.append(": ".join(filter(None, (strings.get(0), strings.get(1)))))
+            slide.comments.append(": ".join(filter(None, (strings.get(0), strings.get(1)))))
         return slide
 
     def pictures(self, record: Record) -> list[int]:
@@ -156,27 +161,53 @@ class _Deck:
         return entries
 
 
-def _sort_text(record: Record, outline: list[Record], slide: Slide, rest: list[str]) -> None:
+def _sort_text(record: Record, outline: list[Record], slide: Slide) -> Iterator[Block]:
+    """Give the slide its title and margins, and yield the rest."""
     places = {_HEADER: slide.header, _FOOTER: slide.footer, _DATE: slide.footer}
-    for role, kind, text in [*((None, *text) for text in _texts(outline)), *_shapes(record)]:
-        if role != _SLIDE_NUMBER:
-            (slide.title if kind in _TITLES else places.get(role or 0, rest)).append(text)
+
+    def blocks(texts: Iterable[tuple[int | None, int, str]]) -> Iterator[Block]:
+        for role, kind, text in texts:
+            if role == _SLIDE_NUMBER:
+                continue
+            if kind in _TITLES or role in places:
+                (slide.title if kind in _TITLES else places[role or 0]).append(text)
+            else:
+                yield from map(ListItem if kind in _BULLETED else Paragraph, filter(str.strip, text.split("\r")))
+
+    yield from blocks((None, *text) for text in _texts(outline))
+    levels = [record.find_all(GROUP, SHAPE)]
+    while levels:
+        if (found := next(levels[-1], None)) is None:
+            levels.pop()
+        elif found.kind == SHAPE:
+            yield from blocks(_shape_texts(found))
+        elif cells := table_cells(found):
+            yield from _table(cells)
+        else:
+            levels.append(found.find_all(GROUP, SHAPE))
+
+
+def _table(cells: list[tuple[int, int, Record]]) -> list[Block]:
+    rows: dict[int, list[tuple[int, str]]] = {}
+    for top, left, shape in sorted(cells, key=lambda cell: cell[:2]):
+        rows.setdefault(top, []).append((left, " ".join(text for _, _, text in _shape_texts(shape))))
+    return table_blocks([row for row in map(sparse_row, rows.values()) if row])
 
 
 def _background(master: Record) -> list[str]:
     """The text that a master puts on a slide. That of its title and body is only a prompt."""
-    return [text for role, kind, text in _shapes(master) if kind == _FREE_TEXT and role in {None, _FOOTER}]
+    texts = (text for shape in master.find_all(SHAPE) for text in _shape_texts(shape))
+    return [text for role, kind, text in texts if kind == _FREE_TEXT and role in {None, _FOOTER}]
 
 
-def _shapes(record: Record) -> Iterator[tuple[int | None, int, str]]:
+def _shape_texts(shape: Record) -> Iterator[tuple[int | None, int, str]]:
     """Each text in a shape, after the shape's role as a placeholder and the kind of text."""
-    for shape in record.find_all(SHAPE):
-        placeholders = shape.find_all(_PLACEHOLDER, _MARGIN_PLACEHOLDER)
-        role = next((atom.number(4 if atom.kind == _PLACEHOLDER else 0, 1) for atom in placeholders), None)
-        for box in shape.children(_TEXT_BOX):
-            yield from ((role, kind, text) for kind, text in _texts(box.children()))
-        if text := word_art(shape):
-            yield role, _FREE_TEXT, text
+    placeholders = shape.find_all(_PLACEHOLDER, _MARGIN_PLACEHOLDER)
+    role = next((atom.number(4 if atom.kind == _PLACEHOLDER else 0, 1) for atom in placeholders), None)
+    for box in shape.children(_TEXT_BOX):
+        yield from ((role, kind, text) for kind, text in _texts(box.children()))
+    if text := word_art(shape):
+        yield role, _FREE_TEXT, text
 
 
 def _texts(records: Iterable[Record]) -> list[tuple[int, str]]:

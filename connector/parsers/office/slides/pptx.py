@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from connector.blocks.types import Paragraph
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
@@ -15,6 +16,7 @@ from connector.parsers.office.ooxml.drawing import (
     part_text,
     picture_text,
     relationship_ids,
+    text_blocks,
     text_lines,
 )
 from connector.parsers.office.ooxml.package import (
@@ -59,15 +61,16 @@ class _Deck:
     def slide(self, part: str) -> Slide:
         root, related, slide = self._root(part), relationships(self._package, part), Slide()
         read_links(related, self._metadata)
-        _sort_shapes(root, slide, slide.body)
+        for role, shape in _sort_shapes(root, slide):
+            slide.body += text_blocks(shape, bullets=role in {"obj", "body"})
         for graphic in targets(related, *GRAPHIC_KINDS):
-            slide.body += part_text(self._package, graphic)
-        slide.body += picture_text(self._package, related)
+            slide.body += map(Paragraph, part_text(self._package, graphic))
+        slide.body += map(Paragraph, picture_text(self._package, related))
         for notes in targets(related, "notesSlide"):
             read_links(relationships(self._package, notes), self._metadata)
-            _sort_shapes(self._root(notes), slide, slide.notes)
+            slide.notes += (line for _, shape in _sort_shapes(self._root(notes), slide) for line in text_lines(shape))
         for comments in targets(related, "comments"):
-            slide.notes += self._comments(self._root(comments))
+            slide.comments += self._comments(self._root(comments))
         if _shows_master(root):
             slide.footer += (line for layout in targets(related, "slideLayout") for line in self._background(layout))
         return slide
@@ -94,7 +97,8 @@ class _Deck:
         return parse_xml(self._package.read(part))
 
 
-def _sort_shapes(root: etree._Element, slide: Slide, rest: list[str]) -> None:
+def _sort_shapes(root: etree._Element, slide: Slide) -> Iterator[tuple[str | None, etree._Element]]:
+    """Give the slide its title and margins, and yield the other shapes."""
     places = {
         "title": slide.title,
         "ctrTitle": slide.title,
@@ -103,8 +107,10 @@ def _sort_shapes(root: etree._Element, slide: Slide, rest: list[str]) -> None:
         "dt": slide.footer,
     }
     for role, shape in _shapes(root):
-        if role != "sldNum":
-            places.get(role or "", rest).extend(text_lines(shape))
+        if role in places:
+            places[role].extend(text_lines(shape))
+        elif role != "sldNum":
+            yield role, shape
 
 
 def _shapes(root: etree._Element) -> Iterator[tuple[str | None, etree._Element]]:

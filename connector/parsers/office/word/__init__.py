@@ -18,6 +18,7 @@ class DocxParser(Parser):
     pages: Method = "auto"
 
     name = "docx"
+    marks_scans = True
     media_types = frozenset(
         {
             "application/vnd.openxmlformats-officedocument.wordprocessingml.document",

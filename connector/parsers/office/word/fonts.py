@@ -126,6 +126,7 @@ class Font:
     height: float
     descent: float
     east_height: float
+    raised: bool = False
 
     def height_with(self, hangul: bool) -> float:
         """The height of a line with East Asian text."""
@@ -133,10 +134,21 @@ class Font:
 
 
 @lru_cache(maxsize=512)
-def font(shape: Face, east: float, size: float, weight: int, shrink: float, spacing: float, capitals: float) -> Font:
+def font(
+    shape: Face,
+    east: float,
+    size: float,
+    weight: int,
+    shrink: float,
+    spacing: float,
+    capitals: float,
+    raised: bool = False,
+) -> Font:
     """`weight` is 0, 1 or 2 for regular, bold or italic. `capitals` is the size of capitals shown for lower case."""
     widths = Widths(_table(shape.family, weight), size * shrink, shape.scale, spacing, capitals)
-    return Font(widths, size, size * shape.height, size * _DESCENTS.get(shape.family, _USUAL_DESCENT), size * east)
+    return Font(
+        widths, size, size * shape.height, size * _DESCENTS.get(shape.family, _USUAL_DESCENT), size * east, raised
+    )
 
 
 @cache

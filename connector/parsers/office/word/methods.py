@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from zipfile import ZipFile
 
 from connector.content.handler import PageContentHandler
 from connector.content.metadata import Metadata
@@ -11,8 +13,9 @@ from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.base import Input
 from connector.parsers.external import libreoffice
+from connector.parsers.office.ole.objects import is_scan
 from connector.parsers.office.ooxml import package as ooxml
-from connector.parsers.office.word.model import Document
+from connector.parsers.office.word.model import Document, Picture
 from connector.parsers.office.word.output import shows_text, write_pages, write_sections
 from connector.parsers.office.word.package import Package
 from connector.parsers.office.word.pages import Pagination, saved_pages, weighed_pages
@@ -21,6 +24,29 @@ from connector.parsers.office.word.rendering import page_texts
 from connector.parsers.pdf import PyMuPdfParser
 
 _HARDLY_ANY_TEXT = 100
+_SCAN_SHARE = 0.25  # of the page's area
+
+
+class _Scans:
+    """The pictures that may be scanned pages in a typed document. In one without text they are members."""
+
+    def __init__(self, archive: ZipFile, document: Document) -> None:
+        self.claimed: set[str] = set()
+        self._archive = archive
+        self._document = document
+        self._least_area = _SCAN_SHARE * min(section.width * section.height for section in document.sections)
+
+    @cached_property
+    def _is_typed(self) -> bool:
+        return shows_text(self._document, _HARDLY_ANY_TEXT)
+
+    def claim(self, picture: Picture) -> bool:
+        """Whether OCR is to read it as a part of its page."""
+        if picture.area >= self._least_area and picture.part not in self.claimed and self._is_typed:
+            with self._archive.open(picture.part) as stream:
+                if is_scan(stream):
+                    self.claimed.add(picture.part)
+        return picture.part in self.claimed
 
 
 def parse(method: str, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
@@ -30,19 +56,20 @@ def parse(method: str, source: Input, out: XhtmlWriter, metadata: Metadata) -> N
         document = reader.read()
         ooxml.read_properties(archive, metadata)
         ooxml.read_links(package.related(package.main), metadata)
+        scans = _Scans(archive, document)
         if method == "sections":
             write_sections(document, out)
         elif method == "render":
             _write_rendering(source, package, out)
         else:
             pagination = _pagination(method, document, source, package, metadata)
-            write_pages(document, pagination, out, footers=method == "footers")
+            write_pages(document, pagination, out, scans.claim, footers=method == "footers")
         ooxml.embed_objects(archive, out)
         for part in reader.foreign:
             with archive.open(part) as stream:
                 out.embed(part.rpartition("/")[2], stream)
         if reader.pictures and not shows_text(document, _HARDLY_ANY_TEXT * len(set(reader.pictures))):
-            ooxml.embed_scans(archive, reader.pictures, out)
+            ooxml.embed_scans(archive, (part for part in reader.pictures if part not in scans.claimed), out)
     if package.damage:
         raise ParseError(f"its part {package.damage} is damaged, so text may be missing", "repair it in Word")
 

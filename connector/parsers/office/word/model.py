@@ -52,6 +52,14 @@ class Aside(NamedTuple):
     footnote: bool = False
 
 
+class Picture(NamedTuple):
+    """A picture at a place in a paragraph: the part of the package that holds it, and the area that it is shown in."""
+
+    offset: int
+    part: str
+    area: float
+
+
 class Float(NamedTuple):
     """A shape that text must go round. `top` counts from the paragraph, or from the page's edge or top margin."""
 
@@ -68,6 +76,7 @@ class Paragraph:
 
     `markers` are Word's `lastRenderedPageBreak`. Word saves none inside `links`, nor in a `generated` paragraph such
     as an entry of a table of contents. The text starts with its list number, of `label_length` characters.
+    `readings` are those of ruby, each where its base ends. `note` says what kind of note the paragraph is in.
     """
 
     format: ParagraphFormat
@@ -80,6 +89,9 @@ class Paragraph:
     bookmarks: list[tuple[int, str]] = field(default_factory=list)
     asides: list[Aside] = field(default_factory=list)
     links: list[tuple[int, int]] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    readings: list[tuple[int, str]] = field(default_factory=list)
+    note: Literal["footnote", "comment"] | None = None
     label_length: int = 0
     generated: bool = False
 

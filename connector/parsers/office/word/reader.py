@@ -106,6 +106,8 @@ class Reader:
             opening = label = f"[{format_number(number, value(options, 'numFmt') or _NOTE_FORMATS[kind])}]"
             self._note_counts[kind] += 1
         blocks = _Story(self, part, opening=opening if numbered else "").blocks(source)
+        for paragraph in paragraphs(blocks):
+            paragraph.note = "comment" if kind == "comment" else "footnote"
         if kind != "endnote":
             return label, blocks
         self._endnotes += blocks
@@ -165,8 +167,9 @@ class _Story:
         self._depth -= 1
         return found + _leftover(unfinished)
 
-    def shape_text(self, shape: Element) -> list[Block]:
-        reader, found = self.reader, []
+    def shape_contents(self, shape: Element) -> tuple[list[Block], list[str]]:
+        """A shape's text, and the parts that hold its pictures."""
+        reader, found, pictures = self.reader, [], []
         for element in contents(shape):
             name = element.tag.rpartition("}")[2]
             if name == "txbxContent":
@@ -176,8 +179,9 @@ class _Story:
             elif name not in {"blip", "imagedata"}:
                 found += reader.plain(self._graphic_text(element))
             elif not self.in_margin and (part := self._target(element, "embed", "id")):
-                reader.pictures.append(part)
-        return found
+                pictures.append(part)
+        reader.pictures += pictures
+        return found, pictures
 
     def _graphic_text(self, element: Element) -> list[str]:
         from connector.parsers.office.ooxml.drawing import part_text, text_lines

@@ -15,8 +15,9 @@ from connector.parsers.office.word.model import (
     Float,
     Paragraph,
     ParagraphFormat,
+    Picture,
 )
-from connector.parsers.office.word.shapes import placement
+from connector.parsers.office.word.shapes import area, placement
 from connector.parsers.office.word.styles import Properties, Styles, run_properties
 from connector.parsers.office.word.wordml import MC, OFF, Element, M, W, child, chosen_branch
 
@@ -64,7 +65,7 @@ class Story(Protocol):
     fields: Fields
 
     def blocks(self, elements: Iterable[Element]) -> list[Block]: ...
-    def shape_text(self, shape: Element) -> list[Block]: ...
+    def shape_contents(self, shape: Element) -> tuple[list[Block], list[str]]: ...
     def note(self, kind: str, key: str | None, numbered: bool) -> tuple[str, list[Block]]: ...
 
 
@@ -150,6 +151,8 @@ class Runs:
             self._run(branch, direct)
         elif tag == W + "ruby" and (base := child(element, "rubyBase")) is not None:
             self.read(base)
+            if (reading := child(element, "rt")) is not None:
+                self.paragraph.readings.append((self.length, "".join(run.text or "" for run in reading.iter(_TEXT))))
         elif tag in _HANDLERS:
             _HANDLERS[tag](self, element)
 
@@ -166,7 +169,9 @@ class Runs:
         self.add(OBJECT, font)
 
     def _shape(self, element: Element, font: Font) -> None:
-        self._attach(self._story.shape_text(element))
+        blocks, pictures = self._story.shape_contents(element)
+        self._attach(blocks)
+        self.paragraph.pictures += (Picture(self.length, part, area(element) / len(pictures)) for part in pictures)
         place = placement(element)
         if isinstance(place, Float):
             self.paragraph.floats.append(place)

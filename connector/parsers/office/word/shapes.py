@@ -21,6 +21,17 @@ def placement(shape: Element) -> tuple[float, float] | Float | None:
     return None
 
 
+def area(shape: Element) -> float:
+    """The room that a shape covers, wherever it is set."""
+    for holder in shape:
+        if (extent := holder.find(WP + "extent")) is not None:
+            return points(extent.get("cx"), per_point=_EMU) * points(extent.get("cy"), per_point=_EMU)
+        if str(holder.tag).startswith(_VML) and holder.get("style"):
+            style = _vml_style(holder)
+            return points(style.get("width"), per_point=4 / 3) * points(style.get("height"), per_point=4 / 3)
+    return 0.0
+
+
 def contents(shape: Element) -> Iterator[Element]:
     """Its outermost text boxes, and the elements that lead to or hold other text or a picture."""
     for element in shape:
@@ -53,9 +64,13 @@ def _drawing(holder: Element) -> tuple[float, float] | Float | None:
     return Float(width, height + length(holder, "distB"), top, _ORIGINS.get(origin, "paragraph"), beside)
 
 
-def _vml(holder: Element) -> tuple[float, float] | Float | None:
+def _vml_style(holder: Element) -> dict[str, str]:
     declarations = (entry.partition(":") for entry in holder.get("style", "").split(";"))
-    style = {name.strip(): text.strip() for name, _, text in declarations}
+    return {name.strip(): text.strip() for name, _, text in declarations}
+
+
+def _vml(holder: Element) -> tuple[float, float] | Float | None:
+    style = _vml_style(holder)
     width, height, top = (points(style.get(name), per_point=4 / 3) for name in ("width", "height", "margin-top"))
     if style.get("position") != "absolute":
         return max(width, 0.0), max(height, 0.0)

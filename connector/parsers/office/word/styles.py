@@ -159,6 +159,7 @@ class Styles:
             shrink * integer(run.get("w", "").rstrip("%"), 100) / 100,
             points(run.get("spacing")),
             1.0 if on("caps") else 0.8 if on("smallCaps") else 0.0,
+            run.get("vertAlign") == "superscript",
         )
 
     def _face(self, name: str) -> Face:

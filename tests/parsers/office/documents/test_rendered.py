@@ -1,5 +1,6 @@
 from zipfile import ZipFile
 
+from connector.blocks.types import Note
 from connector.parsers.office.documents import LibreOfficeParser, OdtParser
 from connector.parsers.office.documents.flow import Block, Flow
 from connector.parsers.office.documents.rendered import paginate
@@ -17,11 +18,11 @@ MANIFEST = (
 
 def cut(blocks, rendering):
     pages = paginate(Flow([blocks]), rendering)
-    return [[(block.text.strip(), *(text for _, text in block.asides)) for block in page] for page in pages]
+    return [[(block.text.strip(), *(note.text for _, note in block.asides)) for block in page] for page in pages]
 
 
 def test_a_paragraph_is_split_and_each_note_stays_with_its_anchor():
-    block = Block("one two three four five six seven", asides=((3, "early"), (33, "late")))
+    block = Block("one two three four five six seven", asides=((3, Note("early")), (33, Note("late"))))
     rendering = ["Report one two three four early 1", "Report five six seven late 2"]
     assert cut([block], rendering) == [[("one two three four", "early")], [("five six seven", "late")]]
 

@@ -62,7 +62,7 @@ def reference(kind, key):
                 row('<w:tcPr><w:vMerge w:val="restart"/></w:tcPr>' + p("tall"), "a"),
                 row("<w:tcPr><w:vMerge/></w:tcPr>" + p(), "b"),
             ),
-            "tall\ta\nb",
+            "tall\ta\n\tb",
         ),
         (p("outer", f"<w:r>{table(row('misplaced'))}</w:r>"), "outer\nmisplaced"),
         (p("a") + section() + p("after the set-up"), "a\nafter the set-up"),
