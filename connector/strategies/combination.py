@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from connector.parsers.base import Input, Parser
 from connector.strategies.base import Runner, Strategy
@@ -90,6 +90,7 @@ class Amendment(Strategy):
 
     parser: Parser
     helper: Parser
+    reads_only_scans: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for fact in ("name", "media_types", "cost"):

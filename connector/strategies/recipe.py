@@ -36,14 +36,19 @@ def leaves(parser: Parser) -> list[Parser]:
     return list({id(leaf): leaf for child in children for leaf in leaves(child)}.values())
 
 
-def shape(parser: Parser) -> str:
-    """The tree of strategies with their settings, and its parsers without their options or versions."""
+def shape(parser: Parser, *, scans: bool = False) -> str:
+    """The tree of strategies with their settings, and its parsers without their options or versions.
+
+    OCR for the scans inside a document counts only for a file that has `scans`, as it changes nothing in any other.
+    """
+    if not scans and isinstance(parser, Amendment) and parser.reads_only_scans:
+        return shape(parser.parser)
     if (children := _children(parser)) is None:
         # The parsers inside a strategy of the user's own cannot be listed, so all of its settings count.
         return f"{identity(parser)}[{options(parser)}]" if isinstance(parser, Strategy) else identity(parser)
     name = short_id(type(parser)).lower() if declared_id(type(parser)) else reference(type(parser))
     settings = [f"{key}={value}" for key, value in _changed(parser) if key not in _STRUCTURE]
-    return f"{name}({', '.join([*map(shape, children), *settings])})"
+    return f"{name}({', '.join([*(shape(child, scans=scans) for child in children), *settings])})"
 
 
 def options(parser: Parser) -> str:

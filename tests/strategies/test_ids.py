@@ -70,7 +70,9 @@ def cases():
 
 
 def described(parser):
-    text = " | ".join([shape(parser), *(f"{identity(leaf)}[{options(leaf)}]" for leaf in leaves(parser))])
+    """OCR is not consulted for a Word file without scans, which are all that the release knew."""
+    consulted = leaves(parser.parser if getattr(parser, "reads_only_scans", False) else parser)
+    text = " | ".join([shape(parser), *(f"{identity(leaf)}[{options(leaf)}]" for leaf in consulted)])
     return text.replace(f"{__name__}:", "own:")
 
 

@@ -25,6 +25,7 @@ class _Plan:
     def __init__(self, parser: Parser | None) -> None:
         self.parser = parser
         self.shape = parts.shape(parser) if parser else ""
+        self.shape_with_scans = parts.shape(parser, scans=True) if parser else ""
         self._leaves = (
             [(parts.identity(leaf), parts.options(leaf), leaf) for leaf in parts.leaves(parser)] if parser else []
         )
@@ -56,6 +57,8 @@ class Recipes:
             "parsers": plan.settings(consulted),
             "versions": plan.versions(consulted),
         }
+        if any(page.scans for page in result.pages):
+            recipe |= {"scans": True, "shape": plan.shape_with_scans}
         limits = vars(self._limits)
         if failure:
             recipe["into"] = {limit: limits[limit] for limit in sorted(failure.limits) if limit in limits}
@@ -75,7 +78,7 @@ class Recipes:
         fits = info.size <= size_limit(info.media_type, self._limits)[1] and pages <= self._limits.max_pages
         return (
             (fits or info.checksum is None)
-            and recipe["shape"] == plan.shape
+            and recipe["shape"] == (plan.shape_with_scans if "scans" in recipe else plan.shape)
             and recipe["parsers"] == plan.settings(recipe["versions"])
             and recipe.get("name", name) == name
             and all(limits.get(limit, value) == value for limit, value in recipe.get("into", {}).items())

@@ -54,9 +54,7 @@ class WithOcr(Amendment):
         return amend(first, replace(first, pages=pages, failure=failure, xhtml=None), ocr, used=bool(read))
 
     def _wants(self, page: Page) -> bool:
-        if page.ocr:
-            return False
-        return bool(page.scans) or (page.basis == "native" and (page.needs_ocr or self.mode == "always"))
+        return not page.ocr and page.basis == "native" and (page.needs_ocr or self.mode == "always")
 
     def _without_ocr(self, first: Result, count: int, remedy: str, is_listed: bool) -> Result:
         pages = "1 page needs" if count == 1 else f"{count} pages need"
@@ -65,6 +63,17 @@ class WithOcr(Amendment):
             return noted(replace(first, failure=failure), outcome=f"{failure.status}: {failure.message}")
         missing = Result(consulted=(self.helper,), step=Step(self.helper.name, f"unavailable: {remedy}"))
         return amend(first, replace(first, failure=failure), missing, used=False)
+
+
+@dataclass(frozen=True)
+class WithScanOcr(WithOcr):
+    """For a type that `helper` does not read: it reads the `scans` that `parser` names on its pages."""
+
+    _id = "connector.strategies.ocr:WithScanOcr"
+    reads_only_scans = True
+
+    def _wants(self, page: Page) -> bool:
+        return bool(page.scans) and not page.ocr
 
 
 def _flagged(result: Result) -> Result:

@@ -14,7 +14,7 @@ from connector.parsers.empty import EmptyParser
 from connector.strategies import names
 from connector.strategies.base import Runner, Strategy, parser_name
 from connector.strategies.builtin.classic import Classic, Fastest
-from connector.strategies.builtin.ocr import WithOcr
+from connector.strategies.builtin.ocr import WithOcr, WithScanOcr
 from connector.strategies.builtin.presets import NAMED
 from connector.strategies.combination import Amendment, Combination, Resolvable, altered, resolve
 from connector.strategies.decorator import ParserDecorator, undecorated
@@ -178,8 +178,8 @@ class CompositeParser(Resolvable):
         ocr = next((one for one in (*leaves(parser), *self.parsers) if one.name == OCR), None)
         if ocr is None or scope.excludes(ocr):
             return parser
-        if scope.distance(ocr.media_types) is None and not any(one.marks_scans for one in leaves(parser)):
-            return parser
+        if scope.distance(ocr.media_types) is None:
+            return WithScanOcr(parser, ocr) if any(one.marks_scans for one in leaves(parser)) else parser
         return WithOcr(parser, ocr, self.ocr)
 
 
