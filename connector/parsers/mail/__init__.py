@@ -10,6 +10,7 @@ from connector.parsers.base import Input, Parser
 @dataclass(frozen=True)
 class EmlParser(Parser):
     name = "eml"
+    version = 2
     media_types = frozenset({"message/rfc822", "message/x-emlx"})
     cost = 2
 
@@ -24,6 +25,7 @@ class MsgParser(Parser):
     """Outlook's messages, appointments, tasks, notes and contacts, saved as files or sent as `winmail.dat`."""
 
     name = "msg"
+    version = 2
     media_types = frozenset({"application/vnd.ms-outlook", "application/vnd.ms-tnef"})
     cost = 3
 
@@ -50,6 +52,7 @@ class MhtmlParser(Parser):
     """A web page or Office document saved as one file, in the format of a mail."""
 
     name = "mhtml"
+    version = 2
     media_types = frozenset({"multipart/related"})
     cost = 2
 

@@ -14,6 +14,7 @@ class EpubParser(Parser):
     """The chapters in reading order, in sections cut at each chapter, at headings and by size."""
 
     name = "epub"
+    version = 2
     media_types = frozenset({"application/epub+zip"})
     cost = 3
 

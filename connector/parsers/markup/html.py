@@ -18,6 +18,7 @@ class HtmlParser(Parser):
     """
 
     name = "html"
+    version = 2
     media_types = frozenset({"text/html", "application/xhtml+xml"})
     cost = 3
 

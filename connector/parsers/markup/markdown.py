@@ -13,6 +13,7 @@ class MarkdownParser(Parser):
     """The text as it is rendered, in sections cut at headings, at form feeds and by size."""
 
     name = "markdown"
+    version = 2
     media_types = frozenset({"text/markdown"})
     cost = 3
 

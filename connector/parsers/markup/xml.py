@@ -13,6 +13,7 @@ class XmlParser(Parser):
     """The text and attribute values in sections, cut at the titles of chapters and by size. Broken XML is an error."""
 
     name = "xml"
+    version = 2
     media_types = frozenset({"application/xml"})
     cost = 2
 

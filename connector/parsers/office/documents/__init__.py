@@ -12,6 +12,7 @@ class DocParser(Parser):
     """Word 6 to 2003."""
 
     name = "doc"
+    version = 2
     media_types = frozenset({"application/msword"})
     cost = 5
 
@@ -28,6 +29,7 @@ class OdtParser(Parser):
     """OpenDocument text."""
 
     name = "odt"
+    version = 2
     media_types = frozenset(
         f"application/vnd.oasis.opendocument.text{variant}" for variant in ("", "-template", "-master")
     )
@@ -46,6 +48,7 @@ class RtfParser(Parser):
     """Rich Text Format."""
 
     name = "rtf"
+    version = 2
     media_types = frozenset({"application/rtf"})
     cost = 5
 
@@ -62,6 +65,7 @@ class LibreOfficeParser(Parser):
     """The text of `doc`, `odt` or `rtf`, cut where LibreOffice breaks the pages, if the saved breaks differ."""
 
     name = "libreoffice"
+    version = 2
     media_types = DocParser.media_types | OdtParser.media_types | RtfParser.media_types
     cost = 100
 

@@ -12,6 +12,7 @@ class XlsxParser(Parser):
     """Excel 2007 and later."""
 
     name = "xlsx"
+    version = 2
     media_types = frozenset(
         {
             "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -34,6 +35,7 @@ class XlsParser(Parser):
     """Excel 2 to 2003."""
 
     name = "xls"
+    version = 2
     media_types = frozenset({"application/vnd.ms-excel"})
     cost = 5
 
@@ -48,6 +50,7 @@ class OdsParser(Parser):
     """OpenDocument spreadsheets."""
 
     name = "ods"
+    version = 2
     media_types = frozenset(
         {"application/vnd.oasis.opendocument.spreadsheet", "application/vnd.oasis.opendocument.spreadsheet-template"}
     )
@@ -64,6 +67,7 @@ class CsvParser(Parser):
     """Values between commas, semicolons, tabs or bars."""
 
     name = "csv"
+    version = 2
     media_types = frozenset({"text/csv", "text/tab-separated-values"})
     cost = 2
 

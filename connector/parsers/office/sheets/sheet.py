@@ -85,6 +85,8 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
         count += 1
         whole = is_last and count == 1
         spans, columns = _spans(part, names)
+        if whole and len(part.columns) == 1:  # as often lines of text as a table
+            spans = [Span(PLAIN, span.text) if span.is_rows else span for span in spans]
         text, structure = join(spans)
         with out.page(
             kind="sheet",

@@ -12,6 +12,7 @@ class PptxParser(Parser):
     """PowerPoint 2007 and later."""
 
     name = "pptx"
+    version = 2
     media_types = frozenset(
         media_type
         for kind in ("presentation", "slideshow", "template")
@@ -33,6 +34,7 @@ class PptParser(Parser):
     """PowerPoint 97 to 2003."""
 
     name = "ppt"
+    version = 2
     media_types = frozenset({"application/vnd.ms-powerpoint"})
     cost = 5
 
@@ -47,6 +49,7 @@ class OdpParser(Parser):
     """OpenDocument presentations, and drawings, whose pages are stored as slides are."""
 
     name = "odp"
+    version = 2
     media_types = frozenset(
         f"application/vnd.oasis.opendocument.{kind}"
         for kind in ("presentation", "presentation-template", "graphics", "graphics-template")

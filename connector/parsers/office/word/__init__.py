@@ -18,6 +18,7 @@ class DocxParser(Parser):
     pages: Method = "auto"
 
     name = "docx"
+    version = 2
     marks_scans = True
     media_types = frozenset(
         {
