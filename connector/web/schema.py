@@ -28,6 +28,10 @@ class PageFields(_Model):
     header: str | None = None
     footer: str | None = None
     ocr: bool | None = None
+    sheet: int | None = None
+    """The sheet's position in its workbook, from 1."""
+    part: int | None = None
+    """Which page of a long sheet this is, from 1. A sheet that is one page has none."""
 
 
 class FileFields(_Model):
@@ -96,11 +100,34 @@ class Link(_Model):
     """Whether a browser saves the file rather than shows it."""
 
 
+class Block(_Model):
+    type: Literal["heading", "paragraph", "item", "code", "note", "table"]
+    text: str | None = None
+    """Plain text, which may have several lines. A table has none."""
+    level: int | None = None
+    """Of a heading, from 1, or of a list item, from 0."""
+    number: int | None = None
+    """Of an item in a numbered list."""
+    kind: Literal["note", "footnote", "comment", "speaker"] | None = None
+    row: str | None = None
+    """The first cell of the row that a comment is on."""
+    rows: list[list[str]] | None = None
+    """A table's rows, which all have as many cells."""
+    header: int | None = None
+    """How many of the first rows name the columns."""
+    repeated: bool | None = None
+    """Whether those rows come from an earlier page."""
+
+
 class Page(_Located):
     text: str
     """Plain text, with the page's header and footer."""
     highlights: list[tuple[int, int]]
     """The start and end of each match in the text, in code points."""
+    markdown: str
+    """The page as GitHub-flavoured Markdown, without its header and footer."""
+    blocks: list[Block]
+    """What the Markdown is made from."""
     parse: dict[str, Any]
     has_picture: bool
     original: Link

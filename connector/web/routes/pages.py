@@ -8,6 +8,8 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from connector.api.retrieval import PICTURE_WIDTH, PageView
+from connector.blocks.markdown import to_markdown
+from connector.blocks.types import as_json
 from connector.model import MAX_PAGE_NUMBER
 from connector.web import schema
 from connector.web.backend import Backend
@@ -32,9 +34,12 @@ def routes(backend: Backend) -> APIRouter:
         """The page's text as it was indexed, and a link that opens the original at it."""
         view = backend.retriever.view(file_id, number, q)
         fields = view.document.as_json()
+        blocks = view.document.page.blocks
         return {
             **{key: fields[key] for key in ("page", "file", "path", "source", "parse")},
             "text": view.document.page.full_text,
+            "markdown": to_markdown(blocks),
+            "blocks": [as_json(block) for block in blocks],
             "highlights": view.highlights,
             "has_picture": view.has_picture,
             "original": _link(view),
