@@ -163,7 +163,7 @@ class Placement:
             file["url"],
             file["last_modified"],
             document.get("attributes", {}),
-            tuple(document.get("tags", ())),
+            (tags,) if isinstance(tags := document.get("tags", ()), str) else tuple(tags),  # as a pipeline may set it
             member,
             file["indexing_date"],
         )

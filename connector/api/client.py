@@ -11,7 +11,7 @@ from connector.api.advising import adviser
 from connector.api.assembly import Config
 from connector.api.retrieval import Retriever
 from connector.api.upgrading import upgrade_if_outdated
-from connector.index.results import Hit, Results, Search
+from connector.index.results import Hit, Results, Search, Sort
 from connector.model import Document
 
 if TYPE_CHECKING:
@@ -89,13 +89,16 @@ class Pagedex:
         offset: int = 0,
         pages_per_file: int = 3,
         facets: bool = False,
+        sort: Sort = "relevance",
     ) -> Results:
         """The best files with their best pages. `limit` and `offset` count files."""
-        return self._retriever.search(Search(query, scope, limit, offset, pages_per_file, facets))
+        return self._retriever.search(Search(query, scope, limit, offset, pages_per_file, facets, sort=sort))
 
-    def search_all(self, query: str, *, scope: Literal["page", "file"] = "page") -> Iterator[Hit]:
+    def search_all(
+        self, query: str, *, scope: Literal["page", "file"] = "page", sort: Sort = "relevance"
+    ) -> Iterator[Hit]:
         """Every matching page."""
-        return self._retriever.search_all(Search(query, scope))
+        return self._retriever.search_all(Search(query, scope, sort=sort))
 
     def export(self) -> Iterator[Document]:
         """Every page document, by `file.id` and page."""

@@ -42,7 +42,7 @@ def application(command: str = "") -> typer.Typer:
         module = name.replace("-", "_")
         function = getattr(import_module(f"{__name__}.{module}"), module)
         # In a query, -word excludes a word.
-        settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]} if name == "search" else None
+        settings = {"ignore_unknown_options": True} if name == "search" else None
         app.command(name, context_settings=settings)(function)
     return app
 

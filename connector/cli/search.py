@@ -1,8 +1,8 @@
 """`search`."""
 
 import sys
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
@@ -11,14 +11,15 @@ from connector.api.client import Pagedex
 from connector.cli import options
 from connector.cli.terminal import counted, inert, json_line, styled
 from connector.errors import ConfigError
-from connector.index.results import Hit, Results
+from connector.index.results import Hit, Results, Sort
 
 _NO_MATCH = "No page matches."
 
 
 def shield_exclusions(arguments: list[str]) -> list[str]:
-    """In `search cats -cows`, keep the second word from being read as `-c ows`."""
-    return [f" {word}" if word.startswith("-c") and len(word) > 2 else word for word in arguments]
+    """In `search cats -cows -hens`, keep the last two words from being read as `-c ows` and `-h`."""
+    is_exclusion = [word.startswith("-") and len(word) > 2 and not word.startswith("--") for word in arguments]
+    return [f" {word}" if shielded else word for word, shielded in zip(arguments, is_exclusion, strict=True)]
 
 
 def search(
@@ -36,6 +37,8 @@ def search(
     scope: Annotated[
         Literal["page", "file"], Option("--scope", help="With file, the words may be on different pages.")
     ] = "page",
+    sort: Annotated[Sort, Option("--sort", help="The order of files.")] = "relevance",
+    csv: Annotated[bool, Option("--csv", help="Print every matching page as CSV, for a spreadsheet.")] = False,
     json: options.Json = False,
     config: options.Config = None,
     data: options.Data = None,
@@ -48,16 +51,21 @@ def search(
         (word for word in query if word.startswith("--") and word[2:3].isalpha() and " " not in word), None
     ):
         raise ConfigError(f"no such option: {unknown}", "see: pagedex search --help")
-    if every and (limit or offset or pages):
-        raise ConfigError("--all cannot be combined with --limit, --offset or --pages")
+    if (every or csv) and (limit or offset or pages):
+        raise ConfigError(f"{'--csv' if csv else '--all'} cannot be combined with --limit, --offset or --pages")
+    if csv and json:
+        raise ConfigError("--csv cannot be combined with --json")
     text = " ".join(query).strip()
     with Pagedex(options.settings_from(config, data, url, index_name, verbose)) as pagedex:
-        if every:
-            found = _print_hits(pagedex.search_all(text, scope=scope), json)
+        if every or csv:
+            hits = pagedex.search_all(text, scope=scope, sort=sort)
+            found = _print_csv(hits) if csv else _print_hits(hits, json)
             summary = "" if found else _NO_MATCH
         else:
             per_file = pages or (3 if scope == "page" else 10)
-            results = pagedex.search(text, scope=scope, limit=limit or 10, offset=offset, pages_per_file=per_file)
+            results = pagedex.search(
+                text, scope=scope, limit=limit or 10, offset=offset, pages_per_file=per_file, sort=sort
+            )
             found = _print_results(results, json)
             summary = _summary(results, offset)
     if summary and not json:
@@ -72,13 +80,21 @@ def _print_results(results: Results, json: bool) -> bool:
             for hit in file.hits:
                 json_line({**hit.as_json(), "copies": list(file.copies)})
             continue
-        _print_hits(file.hits, json=False)
+        _print_hits(sorted(file.hits, key=lambda hit: hit.document["page"]["number"]), json=False)
         if more := file.pages - len(file.hits):
             print(styled(f"  and {counted(more, 'more page')}", "dim"))
         for path in file.copies:
             print(styled(f"  also at {path}", "dim"))
         print()
     return bool(results.files)
+
+
+def _print_csv(hits: Iterator[Hit]) -> bool:
+    from connector.api.spreadsheet import csv_lines
+
+    first = list(islice(hits, 1))
+    sys.stdout.buffer.writelines(csv_lines(chain(first, hits)))
+    return bool(first)
 
 
 def _summary(results: Results, offset: int) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from connector.index.query.filters import facet_filter
 from connector.index.query.marks import Marker
-from connector.index.results import Facet, Hit
+from connector.index.results import Hit, Search
 from connector.model import Document
 
 # Beside a match in the page's own text, which weighs 1. `derived.PageText` says what each is.
@@ -18,7 +17,6 @@ NEAR_FACTOR = 2.0
 ROW_FACTOR = 3.0
 NEAR_DISTANCE = 10
 
-FACET_VALUES = 20
 MAX_COPIES = 100
 
 
@@ -28,8 +26,6 @@ def make_hit(marker: Marker, score: float, document: Document, margin: str, abou
     return Hit(score, *marker.snippet(document.get("content", ""), margin, about), document)
 
 
-def make_facet(name: str, counts: Iterable[tuple[str, int]]) -> tuple[Facet, ...]:
-    """The commonest values first, but years from the latest."""
-    found = [(value, files) for value, files in counts if value]
-    ordered = sorted(found, reverse=True) if name == "year" else sorted(found, key=lambda each: (-each[1], each[0]))
-    return tuple(Facet(value, files, facet_filter(name, value)) for value, files in ordered[:FACET_VALUES])
+def in_order(hits: Iterable[Hit], request: Search) -> tuple[Hit, ...]:
+    """A file's best hits, as they are shown."""
+    return tuple(sorted(hits, key=lambda hit: hit.document["page"]["number"]) if request.in_page_order else hits)

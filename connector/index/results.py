@@ -1,15 +1,17 @@
 """A search, and what it finds."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 from connector.errors import QueryError
 from connector.model import Document
 
+Sort: TypeAlias = Literal["relevance", "newest", "oldest", "name"]
+
 
 @dataclass(frozen=True)
 class Search:
-    """`query` is what the person typed. `limit` and `offset` count files."""
+    """`query` is what the person typed. `limit` and `offset` count files. `file_id` keeps it to one file."""
 
     query: str
     scope: Literal["page", "file"] = "page"
@@ -17,10 +19,19 @@ class Search:
     offset: int = 0
     pages_per_file: int = 3
     facets: bool = False
+    sort: Sort = "relevance"
+    file_id: str | None = None
 
     def __post_init__(self) -> None:
         if self.scope not in {"page", "file"}:
             raise QueryError(f"there is no scope {self.scope!r}", "use page or file")
+        if self.sort not in get_args(Sort):
+            raise QueryError(f"there is no order {self.sort!r}", "use relevance, newest, oldest or name")
+
+    @property
+    def in_page_order(self) -> bool:
+        """Whether a file's hits come in the order of their pages, and not best first."""
+        return self.sort != "relevance" or self.file_id is not None
 
 
 @dataclass(frozen=True)
@@ -68,9 +79,10 @@ class Facet:
 
 @dataclass(frozen=True)
 class Results:
-    """The totals count all matches, with identical copies as one file. Facets are by type, source, author and year."""
+    """The totals count all matches, with identical copies as one file. `cut_facets` have more values than given."""
 
     files: tuple[FileHits, ...] = ()
     total_files: int = 0
     total_pages: int = 0
     facets: dict[str, tuple[Facet, ...]] = field(default_factory=dict)
+    cut_facets: tuple[str, ...] = ()

@@ -89,7 +89,9 @@ class Results(_Model):
     total_files: int
     total_pages: int
     facets: dict[str, list[Facet]]
-    """By `type`, `source`, `author` and `year`."""
+    """By `type`, `source`, `author`, `year`, `folder`, `language`, and `tag:KEY` for each key of a tag."""
+    cut_facets: list[str]
+    """The facets that have more values than are given."""
 
 
 class Link(_Model):

@@ -202,6 +202,10 @@ def test_filters_select_files(library):
 def test_every_facet_gives_a_filter_that_selects_its_files(library):
     facets = library.search(Search("tenant OR walrus", facets=True)).facets
     assert {name: [(each.value, each.files) for each in values] for name, values in facets.items()} == {
+        "folder": [("/Legal", 1), ("/Legal-old", 1)],
+        "language": [],
+        "tag:department": [("legal", 1)],
+        "tag:tier": [("a b", 1)],
         "type": [("pdf", 2), ("csv", 1), ("docx", 1)],
         "source": [("docs", 3), ("Office", 1)],
         "author": [('Al "Ace" Roe', 1), ("José Núñez", 1)],

@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from connector.errors import StoreError, StoreUnavailableError
+from connector.index import cancellation
 from connector.index.base import Stamp
-from connector.index.embedded import fulltext
+from connector.index.embedded import filtering, fulltext
 from connector.index.stored import FORMAT, check_format, missing_index
 
 PAGE_BITS = 20
@@ -22,8 +23,9 @@ _TABLES = f"""
 CREATE TABLE stamp (identity TEXT NOT NULL, generation TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, file_id TEXT NOT NULL UNIQUE, copy TEXT, path TEXT, modified TEXT, checksum TEXT,
-    type_name TEXT, source_name TEXT, authors TEXT, relative BLOB, member TEXT,
-    type TEXT, source TEXT, tag TEXT, author TEXT, title TEXT, virtual TEXT, real TEXT, placement TEXT
+    sent TEXT, sort_name TEXT, source_name TEXT, facets TEXT, tags TEXT, relative BLOB, member TEXT,
+    type TEXT, name TEXT, source TEXT, tag TEXT, author TEXT, title TEXT, language TEXT, virtual TEXT, real TEXT,
+    sender TEXT, recipient TEXT, placement TEXT
 );
 CREATE INDEX files_by_copy ON files (copy);
 CREATE TABLE contents (id INTEGER PRIMARY KEY, page_count INTEGER NOT NULL, fields TEXT NOT NULL);
@@ -97,11 +99,15 @@ class Database:
                 if not (found := self.format(db)):
                     raise missing_index(str(self.path))
                 check_format(str(self.path), found, oldest_format)
-                yield db
+                with cancellation.interrupted_by(db.interrupt):
+                    yield db
             finally:
-                db.rollback()
-                with self._lock:
-                    self._idle.append((inode, db))
+                if cancellation.is_cancelled():  # the interrupt could still hit the connection's next user
+                    db.close()
+                else:
+                    db.rollback()
+                    with self._lock:
+                        self._idle.append((inode, db))
 
     def close(self) -> None:
         with self._lock:
@@ -134,6 +140,7 @@ class Database:
         db = sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             db.executescript(_FOR_EACH_CONNECTION)
+            filtering.add_functions(db)
         except sqlite3.Error:
             db.close()
             raise
@@ -152,6 +159,7 @@ class Database:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
+            cancellation.check()
             message = f"cannot use the index at {self.path}: {getattr(error, 'strerror', None) or error}"
             code = sqlite3.SQLITE_CANTOPEN if isinstance(error, OSError) else getattr(error, "sqlite_errorcode", 0)
             if remedy := _TRANSIENT.get(code & 0xFF):

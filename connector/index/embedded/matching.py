@@ -6,8 +6,8 @@ from typing import Any
 
 from connector.index import ranking
 from connector.index.embedded.database import PAGE_BITS
+from connector.index.embedded.filtering import filter_sql
 from connector.index.embedded.fulltext import PAGE_IDS
-from connector.index.query.filters import Like, Modified
 from connector.index.query.marks import crosses
 from connector.index.query.syntax import Clause, Condition, Not, Query, Term
 
@@ -105,14 +105,8 @@ class _Matcher:
             sources = [f"{table} WHERE {table} MATCH {self._bind(_expression(condition))}"]
             sources += [self._bridges(condition)] if condition.crosses_pages else []
             return f"(id >> {shift} IN ({' UNION ALL '.join(f'SELECT rowid >> {shift} FROM {s}' for s in sources)}))"
-        return f"EXISTS (SELECT 1 FROM files WHERE files.id = hits.id >> {PAGE_BITS} AND ({self._filter(condition)}))"
-
-    def _filter(self, condition: Like | Modified) -> str:
-        if isinstance(condition, Modified):
-            return f"modified {'>=' if condition.after else '<'} {self._bind(condition.moment)}"
-        # A label's column has each value on a line of its own.
-        globs = [(field, "*\n" + p.replace("[", "[[]").replace("?", "[?]") + "\n*") for field, p in condition.patterns]
-        return " OR ".join(f"{field} GLOB {self._bind(glob)}" for field, glob in globs) or "0"
+        wanted = filter_sql(condition, self._bind)
+        return f"EXISTS (SELECT 1 FROM files WHERE files.id = hits.id >> {PAGE_BITS} AND ({wanted}))"
 
 
 def _table(term: Term) -> str:

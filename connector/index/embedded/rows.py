@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from connector.documents import Content, PageDocument, Placement, page_as_json, page_from_json
-from connector.index import derived
+from connector.index import derived, labels
 from connector.index.base import PageSpan
 from connector.index.embedded import fulltext
 from connector.index.embedded.database import PAGE_BITS
@@ -79,14 +79,14 @@ def write(db: sqlite3.Connection, batch: Sequence[Part]) -> bool:
 
 def _put_file(db: sqlite3.Connection, document: PageDocument) -> int:
     _, content, placement = document
-    authors = derived.authors(document)
     columns = {
         "id": _file_row(db, placement.file_id),
         "file_id": placement.file_id,
-        "copy": derived.copy_key(document),
-        "type_name": derived.type_name(document),
-        "authors": _encode(authors) if authors else None,
-        **_on_lines(derived.content_labels(document)),
+        "copy": labels.copy_key(document),
+        "sent": labels.sent(content),
+        "sort_name": labels.sort_name(placement),
+        "facets": _encode(labels.facet_values(document)),
+        **_on_lines(labels.content_labels(document)),
         **_placement_columns(placement),
     }
     replacing = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
@@ -114,12 +114,13 @@ def _placement_columns(placement: Placement) -> dict[str, Any]:
         "path": placement.real + placement.member,
         "modified": placement.modified,
         "placement": _encode(placement.as_json),
-        **_on_lines(derived.placement_labels(placement)),
+        "tags": _encode(placement.tags),
+        **_on_lines(labels.placement_labels(placement)),
     }
 
 
-def _on_lines(labels: dict[str, list[str]]) -> dict[str, str]:
-    return {name: "\n".join(["", *values, ""]) for name, values in labels.items()}
+def _on_lines(values_of: dict[str, list[str]]) -> dict[str, str]:
+    return {name: "\n".join(["", *values, ""]) for name, values in values_of.items()}
 
 
 def delete(db: sqlite3.Connection, pages: Sequence[int]) -> None:

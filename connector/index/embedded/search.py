@@ -1,16 +1,17 @@
 """Results from the matching pages: grouped by file with copies folded, or one by one."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from connector.documents import PageDocument
-from connector.index import ranking
-from connector.index.embedded import matching, rows
+from connector.index import facets, ranking
+from connector.index.embedded import filtering, matching, rows
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.query.marks import Marker
 from connector.index.query.syntax import MAX_RESULTS, Query
-from connector.index.results import Facet, FileHits, Hit, Results, Search
+from connector.index.results import FileHits, Hit, Results, Search
 
 _LANGUAGE = "english"
 _FOUND = f"""
@@ -18,48 +19,55 @@ INSERT INTO found SELECT id, copy, path, score, pages FROM (
     SELECT id >> {PAGE_BITS} AS id, max({matching.SCORE}) AS score, count(*) AS pages FROM hits GROUP BY 1
 ) CROSS JOIN files USING (id)
 """
-_ALL_IN_ORDER = f"""
-SELECT hits.id, {matching.SCORE} FROM hits CROSS JOIN files ON files.id = hits.id >> {PAGE_BITS}
-ORDER BY 2 DESC, path, hits.id
-"""
+_ORDERS = {"newest": "coalesce(sent, modified) DESC", "oldest": "coalesce(sent, modified)", "name": "sort_name"}
 _TOTALS = "SELECT count(*), coalesce(sum(pages), 0) FROM (SELECT max(pages) AS pages FROM found GROUP BY copy)"
-_FACETS = {
-    "type": ("type_name", ""),
-    "source": ("source_name", ""),
-    "author": ("each.value", ", json_each(authors) AS each"),
-    "year": ("substr(modified, 1, 4)", ""),
-}
 
 
 def best_files(db: sqlite3.Connection, query: Query, request: Search) -> Results:
-    matching.find(db, query, request.scope)
+    _find(db, query, request)
     db.execute(_FOUND)
     total_files, total_pages = db.execute(_TOTALS).fetchone()
-    best = _best_of_each_copy(db, request.offset + request.limit)[request.offset :]
+    best = _best_of_each_copy(db, request)[request.offset :]
     copies = _copies(db, {copy: file for copy, file, _ in best})
     marker = Marker(query, _LANGUAGE)
     ranked = f"SELECT id, {matching.SCORE} FROM hits WHERE id {rows.pages_of(':file')} ORDER BY 2 DESC, id LIMIT :most"
     most = min(request.pages_per_file, MAX_RESULTS)
-    files = tuple(
-        FileHits(tuple(_hits(db, marker, db.execute(ranked, {"file": file, "most": most}))), pages, tuple(copies[copy]))
-        for copy, file, pages in best
-    )
-    return Results(files, total_files, total_pages, _facets(db) if request.facets else {})
+    files = []
+    for copy, file, pages in best:
+        hits = _hits(db, marker, db.execute(ranked, {"file": file, "most": most}))
+        files.append(FileHits(ranking.in_order(hits, request), pages, tuple(copies[copy])))
+    values, cut = _facets(db, query) if request.facets else ({}, ())
+    return Results(tuple(files), total_files, total_pages, values, cut_facets=cut)
 
 
 def every_page(db: sqlite3.Connection, query: Query, request: Search) -> Iterator[Hit]:
-    matching.find(db, query, request.scope)
-    ranked = db.execute(_ALL_IN_ORDER)
+    _find(db, query, request)
+    order = _ORDERS.get(request.sort, "NULL") if request.in_page_order else "2 DESC"
+    joined = f"hits CROSS JOIN files ON files.id = hits.id >> {PAGE_BITS}"
+    ranked = db.execute(f"SELECT hits.id, {matching.SCORE} FROM {joined} ORDER BY {order}, path, file_id, hits.id")
     try:
         yield from _hits(db, Marker(query, _LANGUAGE), ranked)
     finally:
         ranked.close()
 
 
-def _best_of_each_copy(db: sqlite3.Connection, count: int) -> list[tuple[str, int, int]]:
-    """The first `count` (copy key, file, matching pages), each key with its best file."""
+def _find(db: sqlite3.Connection, query: Query, request: Search) -> None:
+    """Fill `hits` with the matching pages of the files that may be searched."""
+    matching.find(db, query, request.scope)
+    values = filtering.Parameters()
+    if allowed := " AND ".join(filtering.restriction(request, values.bind)):
+        file = f"SELECT 1 FROM files WHERE files.id = hits.id >> {PAGE_BITS} AND {allowed}"
+        db.execute(f"DELETE FROM hits WHERE NOT EXISTS ({file})", values)
+
+
+def _best_of_each_copy(db: sqlite3.Connection, request: Search) -> list[tuple[str, int, int]]:
+    """The (copy key, file, matching pages) up to the request's last, each key with its first file."""
     best: dict[str, tuple[str, int, int]] = {}
-    ranked = db.execute("SELECT copy, id, pages FROM found ORDER BY score DESC, path")
+    count, order = request.offset + request.limit, _ORDERS.get(request.sort)
+    ordered = (
+        f"CROSS JOIN files USING (id) ORDER BY {order}, found.path, file_id" if order else "ORDER BY score DESC, path"
+    )
+    ranked = db.execute(f"SELECT found.copy, id, pages FROM found {ordered}")
     while len(best) < count and (row := ranked.fetchone()):
         best.setdefault(row[0], row)
     ranked.close()
@@ -85,6 +93,25 @@ def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, fl
         yield ranking.make_hit(marker, score, document.as_json(), *around)
 
 
-def _facets(db: sqlite3.Connection) -> dict[str, tuple[Facet, ...]]:
-    counts = "SELECT {0}, count(DISTINCT found.copy) FROM found CROSS JOIN files USING (id){1} GROUP BY 1"
-    return {name: ranking.make_facet(name, db.execute(counts.format(*parts))) for name, parts in _FACETS.items()}
+def _facets(db: sqlite3.Connection, query: Query) -> facets.Facets:
+    found = "found CROSS JOIN files ON files.id = found.id"
+
+    def any_folder() -> str:
+        rows = db.execute(f"SELECT json_extract(placement, '$.path.folder') FROM {found} ORDER BY found.path LIMIT 1")
+        return "".join(folder for (folder,) in rows)
+
+    def count(values: str, where: str = "1") -> dict[str, int]:
+        return dict(
+            db.execute(f"SELECT value, count(DISTINCT found.copy) FROM {found}, {values} WHERE {where} GROUP BY 1")
+        )
+
+    def count_labels(name: str) -> dict[str, int]:
+        copies = defaultdict(set)
+        for lines, keys in db.execute(f"SELECT files.{name}, group_concat(found.copy) FROM {found} GROUP BY 1"):
+            for label in lines.split("\n")[1:-1]:
+                copies[label].update(keys.split(","))
+        return {label: len(keys) for label, keys in copies.items()}
+
+    where = {"folder": f"key = {facets.folder_level(query, any_folder)}"}
+    counts = {name: count(values, where.get(name, "1")) for name, values in filtering.FACET_VALUES.items()}
+    return facets.make_facets(counts, {name: count_labels(name) for name in ("type", "source")})

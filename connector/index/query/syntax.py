@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from connector.errors import QueryError
-from connector.index.query.filters import NAMES, Like, Modified, read_filter
+from connector.index.query.filters import NAMES, Filter, read_filter
 from connector.index.query.words import compose, fold
 from connector.index.results import Search
 from connector.language.scripts import is_unspaced
@@ -55,10 +55,10 @@ class Term(NamedTuple):
 
 
 class Not(NamedTuple):
-    condition: Term | Like | Modified
+    condition: Term | Filter
 
 
-Condition: TypeAlias = Term | Like | Modified | Not
+Condition: TypeAlias = Term | Filter | Not
 Clause: TypeAlias = tuple[Condition, ...]
 
 
@@ -71,6 +71,11 @@ class Query(NamedTuple):
     def terms(self) -> list[Term]:
         """The text that is looked for."""
         return list(dict.fromkeys(each for clause in self.clauses for each in clause if isinstance(each, Term)))
+
+    @property
+    def filters(self) -> list[Filter]:
+        """The filters that every hit meets."""
+        return [clause[0] for clause in self.clauses if len(clause) == 1 and isinstance(clause[0], Filter)]
 
     @property
     def scored(self) -> list[tuple[Term, ...]]:
@@ -131,7 +136,7 @@ def _parts(text: str) -> Iterator[tuple[str, Condition]]:
     _limit(words, MAX_WORDS, "words")
 
 
-def _condition(part: re.Match[str]) -> Term | Like | Modified | None:
+def _condition(part: re.Match[str]) -> Term | Filter | None:
     if part["name"]:
         value = (part["value"] or part["curly"] or (part["straight"] or "").replace('""', '"')).strip()
         if not value:

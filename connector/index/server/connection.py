@@ -3,18 +3,18 @@
 import base64
 import logging
 import math
-import os
 import threading
-import warnings
 from collections.abc import Callable, Container, Mapping
 from typing import Any, TypeAlias, TypeVar
 from urllib.parse import quote, urlencode
 
 import elastic_transport
 import tenacity
-from elasticsearch import ApiError, Elasticsearch, ElasticsearchWarning, UnsupportedProductError
+from elasticsearch import ApiError, Elasticsearch, UnsupportedProductError
 
-from connector.errors import ConfigError, PagedexError, StoreError, StoreUnavailableError
+from connector.errors import PagedexError, QueryError, StoreError, StoreUnavailableError
+from connector.index import cancellation
+from connector.index.server.client import make_client
 from connector.index.settings import ServerSettings
 from connector.index.stored import missing_index
 
@@ -36,6 +36,10 @@ class RejectedError(StoreError):
     """The server will not take this request, or this item of a bulk request."""
 
     status = 400
+
+
+class TooManyBucketsError(StoreError):
+    """An aggregation is past the server's `search.max_buckets`."""
 
 
 class Connection:
@@ -74,13 +78,19 @@ class Connection:
         self, method: str, path: str, body: Json | bytes | None = None, *, tolerate: Container[int] = (), **params: str
     ) -> Json:
         """One try. A body of bytes is lines of JSON."""
+        cancellation.check()
         try:
             self._product = self._product or self._identify()
             status, answer = self._exchange(method, quote(path), body, params)
         except elastic_transport.TlsError as error:
+            cancellation.check()
+            remedy = "set elasticsearch.ca_certificate to the server's CA file, or use http:// if it has no TLS"
+            if self.settings.ca_certificate:
+                remedy = (
+                    "check that elasticsearch.ca_certificate signed the server's certificate, and for this host name"
+                )
             raise StoreError(
-                f"no secure connection to {self.settings.address}: {_root_cause(error)}",
-                "set elasticsearch.ca_certificate to the server's CA file, or use http:// if it has no TLS",
+                f"no secure connection to {self.settings.address}: {_root_cause(error)}", remedy
             ) from error
         except (elastic_transport.SerializationError, UnsupportedProductError) as error:
             raise self._stranger() from error
@@ -104,6 +114,13 @@ class Connection:
                 f"the index at {self.settings.destination} is blocked: {reason}",
                 "free disk space on the server, or lift the index.blocks setting",
             )
+        if "search.allow_expensive_queries" in reason:
+            return QueryError(
+                f"this search needs a kind of query that {address} forbids: {reason}",
+                "leave out wildcards and filters on parts of names, or set search.allow_expensive_queries to true",
+            )
+        if "too_many_buckets_exception" in kinds:
+            return TooManyBucketsError(f"{address} cannot count so much: {reason}", "raise its search.max_buckets")
         if status in _TRANSIENT_STATUSES or not _TRANSIENT_KINDS.isdisjoint(kinds):
             return TransientError(f"{address} is busy or unavailable: {said}", "try again later")
         if status == 401:
@@ -172,7 +189,7 @@ class Connection:
         return response.meta.status, response.body
 
     def _connect(self) -> Elasticsearch:
-        self._client = self._client or _make_client(self.settings)
+        self._client = self._client or make_client(self.settings)
         return self._client
 
     def _stranger(self) -> StoreError:
@@ -180,24 +197,6 @@ class Connection:
             f"{self.settings.address} does not answer as Elasticsearch or OpenSearch does",
             "check the URL: the port is usually 9200",
         )
-
-
-def _make_client(settings: ServerSettings) -> Elasticsearch:
-    # The client raises each of the server's Warning headers, such as that security is off, as a Python warning.
-    warnings.filterwarnings("ignore", category=ElasticsearchWarning)
-    options: dict[str, Any] = {"hosts": settings.address} if settings.url else {"cloud_id": settings.cloud_id}
-    if not settings.address.startswith("http://"):
-        options |= {"verify_certs": settings.verify_certificates, "ssl_show_warn": False}
-        if settings.ca_certificate and settings.verify_certificates:
-            options["ca_certs"] = os.path.expanduser(settings.ca_certificate)
-            if not os.path.exists(options["ca_certs"]):
-                raise ConfigError(f"elasticsearch.ca_certificate: there is no file {settings.ca_certificate}")
-    try:
-        client = Elasticsearch(request_timeout=settings.timeout, max_retries=0, **options)
-    except (ValueError, OSError) as error:
-        raise ConfigError(f"elasticsearch: {error}") from error
-    client.transport.max_retries = 0  # its own retries do not wait
-    return client
 
 
 def _authorization(settings: ServerSettings) -> dict[str, str]:

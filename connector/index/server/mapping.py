@@ -7,7 +7,7 @@ from pathlib import Path
 from zlib import crc32
 
 from connector.documents import PageDocument, Placement, page_as_json
-from connector.index import derived
+from connector.index import derived, labels
 from connector.index.base import Stamp
 from connector.index.query.words import fold
 from connector.index.server.connection import Json
@@ -23,7 +23,7 @@ _PLACE = """
 ctx._source.keySet().removeAll(params.old);
 ctx._source.putAll(params.fields);
 ctx._source.file.putAll(params.file);
-ctx._source.search.putAll(params.search);
+if (ctx._source.search.sent == null) { ctx._source.search.putAll(params.dates); }
 ctx._source.search.labels.putAll(params.labels);
 """
 
@@ -58,14 +58,22 @@ def definition(settings: ServerSettings, stamp: Stamp, alias: str) -> Json:
 
 def search_fields(documents: Sequence[PageDocument]) -> Iterator[Json]:
     """The `search` object of each page of a file."""
-    first = documents[0]
-    copy, raw = derived.copy_key(first), first.content.meta.get("raw", {})
+    first, sent = documents[0], labels.sent(documents[0].content)
+    copy, raw = labels.copy_key(first), first.content.meta.get("raw", {})
+    facets = labels.facet_values(first)
     shared = {
         "raw": [f"{key}={value}" for key, values in raw.items() for value in values],
         "copy": copy,
-        "type_name": derived.type_name(first),
-        "year": first.placement.modified[:4],
-        "labels": _keywords(derived.content_labels(first) | derived.placement_labels(first.placement)),
+        "sent": sent,
+        **_dates(sent or first.placement.modified),
+        "sort_name": labels.sort_name(first.placement),
+        "type_name": "".join(facets["type"]),
+        "facets": facets,
+        "labels": _keywords(
+            {"property": labels.property_labels(first.content)}
+            | labels.content_labels(first)
+            | labels.placement_labels(first.placement)
+        ),
     }
     for document, text in zip(documents, derived.texts(documents), strict=True):
         bridge = derived.bridge(fold(text.body), text.following)
@@ -94,8 +102,8 @@ def place_script(placement: Placement) -> Json:
         "old": _placement_fields(),
         "file": fields.pop("file"),
         "fields": fields,
-        "search": {"year": placement.modified[:4]},
-        "labels": _keywords(derived.placement_labels(placement)),
+        "dates": _dates(placement.modified),
+        "labels": _keywords(labels.placement_labels(placement)),
     }
     return {"source": _PLACE, "params": params}
 
@@ -105,8 +113,12 @@ def _placement_fields() -> list[str]:
     return sorted(load("pages")["properties"].keys() - {"content", "page", "file", "meta", "parse", "search"})
 
 
-def _keywords(labels: dict[str, list[str]]) -> Json:
-    return {name: [value[:LONGEST_KEYWORD] for value in values] for name, values in labels.items()}
+def _dates(date: str) -> Json:
+    return {"date": date, "year": date[:4]}
+
+
+def _keywords(values_of: dict[str, list[str]]) -> Json:
+    return {name: [value[:LONGEST_KEYWORD] for value in values] for name, values in values_of.items()}
 
 
 def as_written(stored: Json) -> Document:

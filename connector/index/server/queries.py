@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from connector.index import ranking
 from connector.index.derived import BRIDGE_WORDS
-from connector.index.query.filters import Like, Modified
 from connector.index.query.syntax import Clause, Condition, Not, Query, Term
 from connector.index.server.connection import Json
+from connector.index.server.filtering import filter_query
 from connector.index.server.mapping import PAGE_BREAK
 
 _OWN = {"content": 1.0, "search.margin": ranking.MARGIN_WEIGHT, "search.about": ranking.ABOUT_WEIGHT}
@@ -74,16 +74,8 @@ def _test(condition: Condition) -> Json:
             return _anywhere(condition)
         case Not():
             return {"bool": {"must_not": [_test(condition.condition)]}}
-        case Modified():
-            return {"range": {"file.last_modified": {"gte" if condition.after else "lt": f"{condition.moment}Z"}}}
-        case Like():
-            return any_of(_like(f"search.labels.{field}", pattern) for field, pattern in condition.patterns)
-
-
-def _like(field: str, pattern: str) -> Json:
-    if "*" not in pattern:
-        return {"term": {field: pattern}}
-    return {"wildcard": {field: {"value": pattern.replace("\\", "\\\\").replace("?", "\\?")}}}
+        case _:
+            return filter_query(condition)
 
 
 def _anywhere(term: Term) -> Json:

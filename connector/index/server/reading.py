@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from connector.errors import IndexMissingError, StoreError, StoreUnavailableError
 from connector.index.server.bulk import json_lines
-from connector.index.server.connection import Connection, Json, TransientError
+from connector.index.server.connection import Connection, Json, TooManyBucketsError, TransientError
 
 _DOCUMENTS_AT_ONCE = 500
 _BUCKETS_AT_ONCE = 2000
@@ -81,8 +81,14 @@ class Reader:
         composite: Json = {"size": _BUCKETS_AT_ONCE, "sources": sources}
         while True:
             body = {"query": query, "size": 0, "aggs": {"all": {"composite": composite, "aggs": aggregations}}}
-            found = self.search(body)["aggregations"]["all"]
+            try:
+                found = self.search(body)["aggregations"]["all"]
+            except TooManyBucketsError:  # those of the inner aggregations count too
+                if composite["size"] == 1:
+                    raise
+                composite["size"] //= 2
+                continue
             yield from found["buckets"]
-            if len(found["buckets"]) < _BUCKETS_AT_ONCE:
+            if len(found["buckets"]) < composite["size"]:
                 return
             composite["after"] = found["after_key"]

@@ -4,14 +4,20 @@ import { byId, fill, make, named } from "./dom.js";
 import { number } from "./format.js";
 import { AFRESH, go, route } from "./route.js";
 
-const TITLES = { type: "Type", source: "Source", author: "Author", year: "Year changed" };
+const TITLES = { folder: "Folder", type: "Type", source: "Source", author: "Author", year: "Year", language: "Language" };
 
-export function showFacets(facets) {
-  const groups = Object.entries(TITLES).filter(([name]) => facets[name]?.length);
-  fill(
-    byId("facets"),
-    groups.map(([name, title]) => make("section", {}, make("h2", {}, title), facets[name].map(button))),
-  );
+export function showFacets(facets, cut = []) {
+  const tags = Object.keys(facets).filter((name) => name.startsWith("tag"));
+  const titles = [...Object.entries(TITLES), ...tags.map((name) => [name, name.replace("tag:", "")])];
+  const section = ([name, title]) =>
+    make(
+      "section",
+      {},
+      make("h2", {}, named(title)),
+      facets[name].map(button),
+      cut.includes(name) && make("p.muted", {}, "There are more."),
+    );
+  fill(byId("facets"), titles.filter(([name]) => facets[name]?.length).map(section));
 }
 
 function button({ value, files, filter }) {

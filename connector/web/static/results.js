@@ -47,7 +47,7 @@ export async function search({ q, scope, offset }) {
 function show(found, { q, scope, offset }) {
   const files = [...Map.groupBy(found.hits, (hit) => hit.file.id).values()];
   shown = { query: found.query, scope, offset, files, total: found.total_files };
-  showFacets(found.facets);
+  showFacets(found.facets, found.cut_facets);
   const counts = [make("strong", {}, counted(found.total_pages, "page")), ` in ${counted(found.total_files, "file")}`];
   const widened = found.query !== q && [", for ", make("code", {}, found.query.split(/\s/).at(-1))];
   fill(byId("summary"), found.total_files ? counts : "No results", widened);

@@ -1,7 +1,7 @@
 import pytest
 
 from connector.errors import QueryError
-from connector.index.query.filters import Modified
+from connector.index.query.filters import Dated
 from connector.index.query.syntax import Not, parse_query
 
 
@@ -34,7 +34,7 @@ def test_operators_count_only_where_they_make_sense(query, clauses):
     "spelling", ["2024-03-25", "2024/3/25", "25.03.2024", "3/25/2024", "20240325", '"March 25, 2024"', "25-mar-2024"]
 )
 def test_a_date_may_be_spelled_in_any_clear_way(spelling):
-    assert parse_query(f"after:{spelling}").clauses == ((Modified("2024-03-25T00:00:00", after=True),),)
+    assert parse_query(f"after:{spelling}").clauses == ((Dated("2024-03-25T00:00:00", after=True),),)
 
 
 @pytest.mark.parametrize(
