@@ -125,12 +125,16 @@ class _Buffer:
             raise TooLargeError(f"it holds over {self._limits.max_members:,} files", limits=["max_members"])
         budget, before = self._budget, self._expanded
         spool = self._folder / str(len(self.members))
-        with open(spool, "wb") as target:
-            while chunk := stream.read(MB):
-                self._expanded += len(chunk)
-                if self._expanded > budget:
-                    raise TooLargeError(f"it unpacks to over {budget:,} bytes", limits=EXPANSION)
-                target.write(chunk)
+        try:
+            with open(spool, "wb") as target:
+                while chunk := stream.read(MB):
+                    self._expanded += len(chunk)
+                    if self._expanded > budget:
+                        raise TooLargeError(f"it unpacks to over {budget:,} bytes", limits=EXPANSION)
+                    target.write(chunk)
+        except Exception:
+            spool.unlink(missing_ok=True)
+            raise
         self.members.append(Member(name, spool, self._expanded - before))
         if self._progress:
             self._progress(self.members[-1])

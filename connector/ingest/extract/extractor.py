@@ -152,14 +152,17 @@ class _Extraction:
         if parser is None:
             remedy = "add a rule with a parser for it, or exclude it"
             return Result(failure=Failure(f"no parser reads {info.media_type}", remedy, "unsupported"))
+        limits = (
+            self.budget.member_limits(archive=is_container(info.media_type)) if job.member else self.extractor.limits
+        )
         try:
-            return self.runner.run(parser, self.extractor.input(job, path, self.budget.limits()))
+            return self.runner.run(parser, self.extractor.input(job, path, limits))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
             return Result(failure=describe(error), consulted=(parser,))  # from the user's scorer or criterion
 
     def with_members(self, job: Job, result: Result) -> Iterator[Extracted]:
         info = job.info
-        result = self.budget.admit(result, job.member.count(MEMBER), info.size, archive=is_container(info.media_type))
+        result = self.budget.admit(result, job.member.count(MEMBER), archive=is_container(info.media_type))
         transient = result.failure and result.failure.transient
         recipe = None if transient else self.extractor.recipes.write(job.choice.parser, job.name, info, result)
         content, pages = content_of(info, result, job.choice.strategy if result.consulted else None)

@@ -4,10 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from connector.content.clean import one_line
+from connector.content.metadata import Metadata
 from connector.errors import TooLargeError
 from connector.model import EXPANSION, Limits
 from connector.strategies.attempt import describe
-from connector.strategies.results.result import Result
+from connector.strategies.results.result import Failure, Result
+
+MOST_REFUSED_ARCHIVES = 20
+"""Finding an archive too large means unpacking it up to the limit, so one file may hold only so many such."""
 
 _NAME_CHARACTERS = 1024
 
@@ -28,39 +32,53 @@ def distinct_names(names: Iterable[str]) -> Iterator[str]:
 
 
 class Budget:
-    """What is left of the limits on members, which count over all the levels of one file."""
+    """What is left of the limits on members, which count over all the levels of one file.
+
+    Members are parsed side by side, but admitted in order. Only `admit` decides, so the number of workers does not.
+    """
 
     def __init__(self, limits: Limits, size: int) -> None:
         self._limits = limits
         self._bytes = self._all_bytes = limits.expansion_budget(size)
         self._members = limits.max_members
+        self._refused_archives = 0
 
-    def limits(self) -> Limits:
-        """For the next attempt, so that it stops unpacking where the budget ends."""
-        if self._members == self._limits.max_members and self._bytes == self._all_bytes:
-            return self._limits
-        return replace(self._limits, max_members=max(self._members, 1), max_expanded_bytes=max(self._bytes, 1))
+    def member_limits(self, *, archive: bool) -> Limits:
+        """For parsing a member: it may not unpack to more than the whole file may."""
+        return replace(self._limits, max_expanded_bytes=1 if archive and self._takes_no_archive else self._all_bytes)
 
-    def admit(self, result: Result, depth: int, size: int, *, archive: bool) -> Result:
+    def admit(self, result: Result, depth: int, *, archive: bool) -> Result:
         """The result, without its members if they are past a limit. `depth` is 0 for a file in a source."""
-        failure = result.failure
-        if failure and failure.status == "too_large" and (archive or result.members):
-            if archive:  # what it unpacked before it was stopped counts, or many small bombs would add up
-                self._bytes -= self._limits.expansion_budget(size)
-            return replace(result, members=())
-        if not result.members:
-            return result
+        if archive and self._takes_no_archive:
+            message = f"{MOST_REFUSED_ARCHIVES} archives before it in the same file are too large, so it is left packed"
+            refused = replace(result, metadata=Metadata(), pages=())
+            return self._refuse(refused, describe(TooLargeError(message, limits=EXPANSION)), archive)
+        if result.failure and result.failure.status == "too_large" and (archive or result.members):
+            return self._refuse(result, result.failure, archive)
         unpacked = sum(member.size for member in result.members)
-        if depth >= self._limits.max_depth:
-            error = TooLargeError(f"its members lie over {self._limits.max_depth} levels deep", limits=["max_depth"])
-        elif len(result.members) > self._members:
-            error = TooLargeError(
-                f"with it, there are over {self._limits.max_members:,} members", limits=["max_members"]
-            )
-        elif unpacked > self._bytes:
-            error = TooLargeError(f"with it, the members unpack to over {self._all_bytes:,} bytes", limits=EXPANSION)
-        else:
-            self._members -= len(result.members)
-            self._bytes -= unpacked
-            return result
-        return replace(result, members=(), failure=describe(error))
+        if result.members and (error := self._excess(depth, len(result.members), unpacked)):
+            return self._refuse(result, describe(error), archive)
+        self._members -= len(result.members)
+        self._bytes -= unpacked
+        return result
+
+    @property
+    def _takes_no_archive(self) -> bool:
+        return self._refused_archives >= MOST_REFUSED_ARCHIVES
+
+    def _excess(self, depth: int, members: int, unpacked: int) -> TooLargeError | None:
+        limits = self._limits
+        if depth >= limits.max_depth:
+            return TooLargeError(f"its members lie over {limits.max_depth} levels deep", limits=["max_depth"])
+        if members > self._members:
+            return TooLargeError(f"with it, there are over {limits.max_members:,} members", limits=["max_members"])
+        if unpacked > self._bytes:
+            return TooLargeError(f"with it, the members unpack to over {self._all_bytes:,} bytes", limits=EXPANSION)
+        return None
+
+    def _refuse(self, result: Result, failure: Failure, archive: bool) -> Result:
+        """What it unpacked is dropped, and does not count against the others."""
+        self._refused_archives += archive and not set(EXPANSION).isdisjoint(failure.limits)
+        for member in result.members:
+            member.path.unlink(missing_ok=True)
+        return replace(result, members=(), failure=failure)
