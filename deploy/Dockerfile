@@ -10,7 +10,8 @@ FROM python:3.11-slim-bookworm
 # More Debian packages, such as "libreoffice-writer tesseract-ocr-deu".
 ARG PACKAGES=
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libmagic1 tesseract-ocr tini $PACKAGES \
+    && apt-get install -y --no-install-recommends libmagic1 tesseract-ocr tini \
+        libarchive13 libvisio-tools libwpd-tools $PACKAGES \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home pagedex \
     && install -d -o pagedex -m 0700 /data

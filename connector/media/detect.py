@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from connector.errors import PagedexError
-from connector.media.known import BINARY, OLE, OOXML, PACKAGES, PDF, POSTSCRIPT, PROTECTED_OOXML, RTF, TEXT, ZIP
+from connector.media.known import BINARY, OLE, OOXML, PACKAGES, PDF, POSTSCRIPT, PROTECTED_OOXML, PST, RTF, TEXT, ZIP
 from connector.media.textual import as_text, as_text_with_controls, text_type
 from connector.media.tree import MediaTypes
 
@@ -17,6 +17,7 @@ HEAD_BYTES = 16384
 
 _ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK", b"PK00PK")
 _OLE_MARK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_PST_MARK = re.compile(rb"!BDN.{4}S[MO]", re.DOTALL)
 _NEVER_BY_NAME = frozenset(entry.name for entry in PACKAGES)
 _SURE_STARTS = {"application/x-msdownload": b"MZ", "audio/mpeg": b"ID3"}
 
@@ -50,6 +51,8 @@ def detect(path: Path, name: str, types: MediaTypes) -> str:
 def _by_content(path: Path, head: bytes, named: str | None, types: MediaTypes) -> str:
     if mark := _PRINTABLE_MARK.match(head):
         return _PRINTABLE_TYPES[(mark.lastindex or 1) - 1]
+    if _PST_MARK.match(head):  # libmagic gives it the type of a single message
+        return PST
     if head.startswith((*_ZIP_MARKS, _OLE_MARK)):
         return _package_type(path, head, named, types)
     named_text = named if named and types.is_a(named, TEXT) else None

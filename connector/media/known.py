@@ -15,6 +15,7 @@ MAIL = "message/rfc822"
 EMLX = "message/x-emlx"
 MBOX = "application/mbox"
 MHTML = "multipart/related"
+PST = "application/vnd.ms-outlook-pst"
 ZIP = "application/zip"
 OLE = "application/x-tika-msoffice"
 OOXML = "application/x-tika-ooxml"
@@ -25,6 +26,8 @@ _OFFICE = "application/vnd.openxmlformats-officedocument."
 DOCX = _OFFICE + "wordprocessingml.document"
 XLSX = _OFFICE + "spreadsheetml.sheet"
 PPTX = _OFFICE + "presentationml.presentation"
+VSDX = "application/vnd.ms-visio.drawing"
+XPS = "application/vnd.ms-xpsdocument"
 
 
 def _type(
@@ -108,8 +111,11 @@ PACKAGES = (
     _type("application/vnd.ms-powerpoint.presentation.macroenabled.12", "pptm", PPTX),
     _type("application/vnd.ms-powerpoint.slideshow.macroenabled.12", "ppsm", PPTX),
     _type("application/vnd.ms-powerpoint.template.macroenabled.12", "potm", PPTX),
-    _type("application/vnd.ms-visio.drawing", "vsdx", OOXML),
-    _type("application/vnd.ms-xpsdocument", "xps oxps", OOXML, "application/oxps"),
+    _type(VSDX, "vsdx", OOXML),
+    _type("application/vnd.ms-visio.drawing.macroenabled.12", "vsdm", VSDX),
+    _type("application/vnd.ms-visio.template", "vstx", VSDX),
+    _type("application/vnd.ms-visio.template.macroenabled.12", "vstm", VSDX),
+    _type(XPS, "xps oxps", OOXML, "application/oxps"),
     _type(ODF + "text", "odt", ZIP),
     _type(ODF + "text-template", "ott", ODF + "text"),
     _type(ODF + "text-master", "odm", ODF + "text"),
@@ -139,7 +145,7 @@ _DOCUMENTS = (
     _type("application/msword", "doc dot", OLE, "application/vnd.ms-word"),
     _type("application/vnd.ms-excel", "xls xlt xla", OLE, "application/msexcel"),
     _type("application/vnd.ms-powerpoint", "ppt pps pot", OLE, "application/mspowerpoint"),
-    _type("application/vnd.visio", "vsd", OLE, "application/vnd.ms-visio"),
+    _type("application/vnd.visio", "vsd vst", OLE, "application/vnd.ms-visio"),
     _type("application/x-mspublisher", "pub", OLE, "application/vnd.ms-publisher"),
     _type("application/vnd.ms-project", "mpp", OLE),
     _type("application/x-ms-installer", "msi", OLE, "application/x-msi"),
@@ -147,7 +153,7 @@ _DOCUMENTS = (
     _type("application/vnd.apple.pages", "pages", ZIP),
     _type("application/vnd.apple.numbers", "numbers", "application/vnd.apple.iwork"),
     _type("application/vnd.apple.keynote", "key", "application/vnd.apple.iwork"),
-    _type("application/vnd.wordperfect", "wpd"),
+    _type("application/vnd.wordperfect", "wpd wp5 wp6"),
     _type("application/onenote", "one"),
     _type("image/vnd.djvu", "djvu djv"),
     _type(MAIL, "eml", TEXT),
@@ -168,11 +174,11 @@ CONTAINERS = (
     _type("application/x-bzip2", "bz2 tbz2 tbz"),
     _type("application/x-xz", "xz txz"),
     _type("application/x-lzma", "lzma"),
-    _type("application/zstd", "zst"),
+    _type("application/zstd", "zst zstd tzst"),
     _type("application/x-7z-compressed", "7z"),
     _type("application/x-rar-compressed", "rar", aliases="application/x-rar application/vnd.rar"),
     _type(MBOX, "mbox mbx", TEXT),
-    _type("application/vnd.ms-outlook-pst", "pst ost"),
+    _type(PST, "pst ost"),
 )
 """Archives and mailboxes."""
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from zipfile import ZipFile
 
-from connector.media.known import DOCX, OLE, PACKAGES, PPTX, PROTECTED_OOXML, XLSX, ZIP
+from connector.media.known import DOCX, OLE, PACKAGES, PPTX, PROTECTED_OOXML, XLSX, XPS, ZIP
 
 _PACKAGES = frozenset(entry.name for entry in PACKAGES)
 _PART_BYTES = 4 << 20
@@ -14,8 +14,6 @@ _TELLING_PARTS = {
     "xl/workbook.xml": XLSX,
     "xl/workbook.bin": "application/vnd.ms-excel.sheet.binary.macroenabled.12",
     "ppt/presentation.xml": PPTX,
-    "fixeddocseq.fdseq": "application/vnd.ms-xpsdocument",
-    "fixeddocumentsequence.fdseq": "application/vnd.ms-xpsdocument",
     "meta-inf/container.xml": "application/epub+zip",
     "index/document.iwa": "application/vnd.apple.iwork",
     "androidmanifest.xml": "application/vnd.android.package-archive",
@@ -49,6 +47,8 @@ def zip_type(path: Path) -> str | None:
                     return stated
     except Exception:  # zipfile raises errors of many unrelated classes for a damaged file
         return None
+    if any(name.startswith("_rels/.rels") for name in names) and any(".fdseq" in name for name in names):
+        return XPS  # a printer driver may write each part in pieces, as `part/[0].piece`
     return next((found for part, found in _TELLING_PARTS.items() if part in names), ZIP)
 
 

@@ -10,7 +10,9 @@ from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError, TooLargeError, TransientParseError, UnsupportedError
 from connector.parsers.base import Input, Parser
+from connector.parsers.optional import OptionalParser
 from connector.strategies.attempt import Attempt, run_attempt
+from connector.strategies.decorator import undecorated
 from connector.strategies.results.result import Failure, Result, Step
 
 _ERRORS = {error.status: error for error in (EncryptedError, TooLargeError, UnsupportedError)}
@@ -25,7 +27,8 @@ class Runner(ABC):
             return parser.run(source, self)
         name = parser_name(parser)
         if remedy := unavailability(parser):
-            result = Result(failure=Failure(f"the {name} parser is not available", remedy))
+            status = "unsupported" if isinstance(undecorated(parser), OptionalParser) else "failed"
+            result = Result(failure=Failure(f"the {name} parser is not available", remedy, status))
             return replace(result, consulted=(parser,), step=Step(name, f"unavailable: {remedy}"))
         result, seconds = self.attempt(parser, source)
         outcome = f"{result.failure.status}: {result.failure.message}" if result.failure else "ok"

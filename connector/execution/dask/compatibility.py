@@ -21,7 +21,7 @@ from connector.strategies.scope import OCR
 _PACKAGES = (
     *("pagedex", "chardet", "compressed-rtf", "lxml", "markdown-it-py", "msoffcrypto-tool", "olefile", "openpyxl"),
     *("pi-heif", "pillow", "pymupdf", "pypdfium2", "pytesseract", "python-docx", "python-magic", "pyzipper"),
-    *("utm", "xlrd"),
+    *("libarchive-c", "libpff-python", "pyxlsb", "rarfile", "utm", "xlrd"),
 )
 _ABSENT = "missing"
 

@@ -1,12 +1,14 @@
-"""TAR, gzip, bzip2 and xz, each read once from front to back."""
+"""TAR, gzip, bzip2, xz and zstd, each read from front to back."""
 
 import bz2
 import gzip
 import io
 import lzma
+import sys
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import IO, cast
 
@@ -14,12 +16,30 @@ from connector.content.decoding import decode
 from connector.content.writer import XhtmlWriter
 from connector.errors import TooLargeError
 from connector.model import MB
-from connector.parsers.archive.members import DamageError, MemberCounter, member_name
 from connector.parsers.base import Input
+from connector.parsers.members import DamageError, MemberCounter, member_name
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_COUNT_FROM = 2000
+"""At this member, all headers are counted, since that is far quicker than unpacking up to `max_members`."""
+_ZSTD_WINDOW_LOG = 31  # what `zstd --long` may write; the library's own limit is 27
 _MAX_TAR_HEADER = 16 * MB
 _END_OF_TAR = bytes(tarfile.BLOCKSIZE)
-_UNPACKED_SUFFIXES = {".gz": "", ".gzip": "", ".bz2": "", ".xz": "", ".svgz": ".svg", ".emz": ".emf", ".wmz": ".wmf"}
+_UNPACKED_SUFFIXES = {
+    ".zst": "",
+    ".zstd": "",
+    ".gz": "",
+    ".gzip": "",
+    ".bz2": "",
+    ".xz": "",
+    ".svgz": ".svg",
+    ".emz": ".emf",
+    ".wmz": ".wmf",
+}
 
 
 class _Forward:
@@ -65,7 +85,7 @@ class _Forward:
     def _read_some(self, size: int) -> bytes:
         try:
             return b"" if self._ended else self._stream.read1(size)
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
             if getattr(error, "errno", None):
                 raise
             self._ended = True
@@ -77,7 +97,7 @@ class _Forward:
 def unpack_tar(source: Input, out: XhtmlWriter) -> None:
     counter = MemberCounter(source)
     with source.path.open("rb") as file:
-        _embed_tar(_Forward(file, counter), counter, out)
+        _embed_tar(_Forward(file, counter), counter, out, lambda: _count(source, source.path.open("rb")))
 
 
 def unpack_compressed(source: Input, out: XhtmlWriter) -> None:
@@ -87,7 +107,7 @@ def unpack_compressed(source: Input, out: XhtmlWriter) -> None:
     with _open_compressed(source) as file:
         stream = _Forward(file, counter)
         if is_tar:
-            _embed_tar(stream, counter, out)
+            _embed_tar(stream, counter, out, lambda: _count(source, _open_compressed(source)))
         else:
             out.embed(_unpacked_name(source.name), stream)
         stream.finish()
@@ -95,10 +115,12 @@ def unpack_compressed(source: Input, out: XhtmlWriter) -> None:
 
 def _open_compressed(source: Input) -> io.BufferedIOBase:
     with source.path.open("rb") as file:
-        magic = file.read(3)
+        magic = file.read(4)
     if magic.startswith(b"\x1f\x8b"):
         return gzip.GzipFile(source.path)
-    return bz2.BZ2File(source.path) if magic == b"BZh" else lzma.LZMAFile(source.path)
+    if magic == b"\x28\xb5\x2f\xfd" or magic[1:] == b"\x2a\x4d\x18":  # a frame, or one to skip, as pzstd writes first
+        return zstd.ZstdFile(source.path, options={zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_LOG})
+    return bz2.BZ2File(source.path) if magic.startswith(b"BZh") else lzma.LZMAFile(source.path)
 
 
 def _unpacked_name(name: str) -> str:
@@ -114,19 +136,36 @@ def _is_tar_header(block: bytes) -> bool:
     return True
 
 
-def _embed_tar(stream: _Forward, counter: MemberCounter, out: XhtmlWriter) -> None:
+def _embed_tar(stream: _Forward, counter: MemberCounter, out: XhtmlWriter, count_all: Callable[[], None]) -> None:
     place = "its start"
     try:
-        with tarfile.TarFile(fileobj=cast(IO[bytes], stream), encoding="utf-8", errors="surrogateescape") as archive:
-            for entry in _entries(archive, stream):
-                counter.entries()
-                name = member_name(_name(entry))
-                place = name or place
-                if name and entry.isreg():
-                    counter.member(entry.size)
-                    out.embed(name, cast(IO[bytes], archive.extractfile(entry)))
+        with _open_tar(stream) as archive:
+            for place, entry in _files(archive, stream, counter):
+                if counter.members == _COUNT_FROM:
+                    count_all()
+                out.embed(place, cast(IO[bytes], archive.extractfile(entry)))
     except tarfile.TarError as error:
         raise DamageError(f"the archive is damaged or incomplete at {place}: {stream.damage or error}") from error
+
+
+def _count(source: Input, file: io.BufferedIOBase) -> None:
+    """Raise if the archive is past a limit. Damage is left to the reading that unpacks it."""
+    stream = _Forward(file, counter := MemberCounter(source))
+    with file, suppress(tarfile.TarError, DamageError), _open_tar(stream) as archive:
+        for _ in _files(archive, stream, counter):
+            pass
+
+
+def _open_tar(stream: _Forward) -> tarfile.TarFile:
+    return tarfile.TarFile(fileobj=cast(IO[bytes], stream), encoding="utf-8", errors="surrogateescape")
+
+
+def _files(archive: tarfile.TarFile, stream: _Forward, counter: MemberCounter) -> Iterator[tuple[str, tarfile.TarInfo]]:
+    for entry in _entries(archive, stream):
+        counter.entries()
+        if entry.isreg() and (name := member_name(_name(entry))):
+            counter.member(entry.size)
+            yield name, entry
 
 
 def _name(entry: tarfile.TarInfo) -> str:

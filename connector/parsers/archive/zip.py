@@ -5,7 +5,7 @@ import lzma
 import stat
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +16,10 @@ from connector.content.decoding import decode
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError, UnsupportedError
-from connector.parsers.archive.members import DamageError, MemberCounter, member_name, some_of
 from connector.parsers.archive.zip_names import entry_names
 from connector.parsers.archive.zip_salvage import salvage
 from connector.parsers.base import Input
+from connector.parsers.members import DamageError, MemberCounter, member_name, summary
 
 _ENCRYPTED = 0x1
 _AES = 99
@@ -39,20 +39,24 @@ def unpack_zip(source: Input, out: XhtmlWriter, metadata: Metadata, charset: str
     with archive, ExitStack() as stack:
         metadata.add("comment", decode(archive.comment, charset))
         members = []
+        failures: list[tuple[str, ParseError]] = []
         for index, (entry, stored) in enumerate(
             zip(archive.infolist(), entry_names(archive.infolist(), charset), strict=True)
         ):
             if _is_file(entry, stored) and (name := member_name(stored)):
-                counter.member(entry.file_size)
-                members.append((index, name))
-        reader, failures = _Reader(archive, source, stack), []
+                if excess := counter.excess(entry.file_size):
+                    failures.append((name, excess))
+                else:
+                    counter.member(entry.file_size)
+                    members.append((index, name))
+        reader, total = _Reader(archive, source, stack), len(members) + len(failures)
         for index, name in members:
             try:
                 reader.embed(index, name, out, metadata)
             except (DamageError, EncryptedError, UnsupportedError) as error:
                 failures.append((name, error))
     if failures:
-        raise _summary(failures, len(members))
+        raise summary(failures, total)
 
 
 def _declared_entries(path: Path) -> int:
@@ -71,16 +75,6 @@ def _is_file(entry: ZipInfo, name: str) -> bool:
     kind = stat.S_IFMT(entry.external_attr >> 16) if entry.create_system == _UNIX else 0
     empty_pipe = kind == stat.S_IFIFO and not entry.file_size
     return not (name.endswith(("/", "\\")) or kind in _NOT_FILES or empty_pipe)
-
-
-def _summary(failures: Sequence[tuple[str, ParseError]], total: int) -> ParseError:
-    """A missing password comes first, as it has the simplest remedy."""
-    first = next((error for _, error in failures if isinstance(error, EncryptedError)), failures[0][1])
-    which = some_of([f"{name} ({error.message})" for name, error in failures])
-    message = f"{len(failures):,} of its {total:,} files cannot be read: {which}"
-    if isinstance(first, EncryptedError):
-        return EncryptedError(message, first.remedy)
-    return ParseError(message, first.remedy, limits=first.limits)
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipInfo
 
 from connector.content.writer import XhtmlWriter
 from connector.model import MB
-from connector.parsers.archive.members import DamageError, MemberCounter, member_name
 from connector.parsers.archive.zip_names import UTF8_FLAG, entry_names, extra_field
 from connector.parsers.base import Input
+from connector.parsers.members import DamageError, MemberCounter, member_name
 
 _HEADER = struct.Struct("<4s2xHH4xIIIHH")
 _SIGNATURE = b"PK\x03\x04"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input, Parser
+from connector.parsers.optional import OptionalParser, missing_module
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class MsgParser(Parser):
     """Outlook's messages, appointments, tasks, notes and contacts, saved as files or sent as `winmail.dat`."""
 
     name = "msg"
-    version = 2
     media_types = frozenset({"application/vnd.ms-outlook", "application/vnd.ms-tnef"})
     cost = 3
+    version = 2
 
     def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
         from connector.parsers.mail.msg import read_msg
@@ -45,6 +46,23 @@ class MboxParser(Parser):
         from connector.parsers.mail.mbox import embed_messages
 
         embed_messages(source.path, out)
+
+
+@dataclass(frozen=True)
+class PstParser(OptionalParser):
+    """Outlook's data files, PST and OST. Each item is a member: a MSG file under the path of its folder."""
+
+    name = "pst"
+    media_types = frozenset({"application/vnd.ms-outlook-pst"})
+    cost = 5
+
+    def unavailable(self) -> str | None:
+        return missing_module("pypff", "libpff-python")
+
+    def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
+        from connector.parsers.mail.pst import embed_items
+
+        embed_items(source, out)
 
 
 @dataclass(frozen=True)

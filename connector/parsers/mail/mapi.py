@@ -23,7 +23,7 @@ PUBLIC_STRINGS = UUID("00020329-0000-0000-c000-000000000046")
 _ROOT_HEADER, _EMBEDDED_HEADER, _CHILD_HEADER = 32, 24, 8
 UNICODE, ANSI, BINARY, OBJECT, MULTIPLE = 0x001F, 0x001E, 0x0102, 0x000D, 0x1000
 _MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE, _LOCALE = 0x3FFD, 0x3FDE, 0x3FF1
-_FIRST_NAMED = 0x8000
+FIRST_NAMED = 0x8000
 _NO_DATE_YEAR = 4500
 # 8-bit strings are in the Windows code page of the language, whichever one the message travelled in.
 _WINDOWS_PAGES = {
@@ -62,7 +62,7 @@ class Item:
     @classmethod
     def root(cls, storage: Storage) -> "Item":
         table = storage.get(NAMES)
-        item = cls(storage, _ROOT_HEADER, dict(_named_properties(table)) if isinstance(table, dict) else {})
+        item = cls(storage, _ROOT_HEADER, dict(named_properties(table)) if isinstance(table, dict) else {})
         locale = item.integer(_LOCALE) or 0
         pages = (
             item.integer(_MESSAGE_CODE_PAGE),
@@ -132,7 +132,7 @@ class Item:
         return text.rstrip("\0").strip()
 
 
-def _named_properties(table: Storage) -> Iterator[tuple[Key, int]]:
+def named_properties(table: Storage) -> Iterator[tuple[Key, int]]:
     sets, entries, strings = (Item(table, 0, {}).binary(number) for number in (2, 3, 4))
     guids = dict(enumerate((UUID(bytes_le=sets[at : at + 16]) for at in range(0, len(sets) - 15, 16)), start=3))
     guids[2] = PUBLIC_STRINGS
@@ -141,4 +141,4 @@ def _named_properties(table: Storage) -> Iterator[tuple[Key, int]]:
             length = min(int.from_bytes(strings[name : name + 4], "little"), 512)
             name = strings[name + 4 : name + 4 + length].decode("utf-16-le", "replace")
         if guid := guids.get(flags >> 1):
-            yield (guid, name), _FIRST_NAMED + index
+            yield (guid, name), FIRST_NAMED + index

@@ -8,7 +8,8 @@ from io import BytesIO
 import pytest
 
 from connector.model import MB, Limits
-from connector.parsers.archive import CompressedParser, TarParser
+from connector.parsers.archive import CompressedParser, TarParser, streams
+from connector.parsers.archive.streams import zstd
 from tests.support.containers import members, parse_bytes
 
 FILES = [(f"dir/{letter}.txt", random.Random(letter).randbytes(5120)) for letter in "abc"]
@@ -25,7 +26,7 @@ def tarred(files=FILES, **options):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd.compress])
 def test_a_compressed_tar_shows_its_files_directly(tmp_path, pack):
     result = parse_bytes(CompressedParser(), tmp_path, pack(tarred()), "a.tar.gz")
     assert (members(result), result.pages, result.failure) == (FILES, (), None)
@@ -37,7 +38,7 @@ def test_a_compressed_file_is_one_member_without_the_suffix(tmp_path, name, inne
     assert (members(result), result.failure) == ([(inner, b"one two")], None)
 
 
-def test_links_devices_and_litter_are_skipped(tmp_path):
+def test_links_devices_and_system_files_are_skipped(tmp_path):
     others = [(f"entry{kind}", kind) for kind in "123456"]
     result = parse_bytes(TarParser(), tmp_path, tarred([*others, ("./._a", b"x"), ("./a", b"x"), ("empty", b"")]))
     assert (members(result), result.failure) == ([("a", b"x"), ("empty", b"")], None)
@@ -98,3 +99,28 @@ def test_an_archive_past_a_limit_is_refused(tmp_path, make):
     assert (
         parse_bytes(CompressedParser(), tmp_path, gzip.compress(make(), 1), limits=limits).failure.status == "too_large"
     )
+
+
+def test_zstd_frames_follow_each_other_and_may_start_with_one_to_skip(tmp_path):
+    data = b"\x50\x2a\x4d\x18\4\0\0\0size" + zstd.compress(b"one ") + zstd.compress(b"two")
+    result = parse_bytes(CompressedParser(), tmp_path, data, "log.txt.zst")
+    assert (members(result), result.failure) == ([("log.txt", b"one two")], None)
+
+
+def test_zstd_with_a_long_window_is_read(tmp_path):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
+    data = packer.compress(b"words") + packer.flush()
+    assert members(parse_bytes(CompressedParser(), tmp_path, data, "a.zst")) == [("a", b"words")]
+
+
+def test_a_truncated_zstd_file_fails(tmp_path):
+    assert "incomplete" in parse_bytes(CompressedParser(), tmp_path, zstd.compress(tarred())[:-100]).failure.message
+
+
+@pytest.mark.parametrize(("parser", "pack"), [(TarParser(), bytes), (CompressedParser(), gzip.compress)])
+@pytest.mark.parametrize(("count", "unpacked", "status"), [(50, 50, None), (51, 4, "too_large")])
+def test_a_tar_with_many_members_is_counted_first(tmp_path, monkeypatch, parser, pack, count, unpacked, status):
+    monkeypatch.setattr(streams, "_COUNT_FROM", 5)
+    data = pack(tarred([(str(number), b"x") for number in range(count)]))
+    result = parse_bytes(parser, tmp_path, data, limits=Limits(max_members=50))
+    assert (len(result.members), result.failure and result.failure.status) == (unpacked, status)

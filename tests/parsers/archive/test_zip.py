@@ -152,3 +152,11 @@ def test_a_partly_encrypted_archive_gives_its_open_files_and_names_the_others(pa
     result = parse(buffer.getvalue())
     assert (members(result), result.failure.status) == (FILES[1:2], "encrypted")
     assert result.failure.message == "1 of its 2 files cannot be read: dir/a.txt (encrypted)"
+
+
+def test_a_member_past_the_limit_costs_only_that_member(parse):
+    limits, large = Limits(max_expanded_bytes=MB), ("zeros", bytes(2 * MB))
+    result = parse(zipped([large, *FILES]), limits=limits)
+    assert (members(result), result.failure.status) == (FILES, "failed")
+    assert result.failure.message == "1 of its 4 files cannot be read: zeros (unpacks to over 1,048,576 bytes)"
+    assert parse(zipped([large]), limits=limits).failure.status == "too_large"

@@ -93,7 +93,7 @@ def test_try_each_reads_broken_xml_without_its_tags(on_file):
     assert "<" not in texts(result)[0]
 
 
-@pytest.mark.parametrize("name", ["a.xlsb", "a.xps", "a.vsdx", "a.pages", "a.numbers", "a.key", "a.sxw"])
+@pytest.mark.parametrize("name", ["a.pages", "a.numbers", "a.key", "a.sxw"])
 def test_a_packed_document_without_a_parser_is_unpacked_only_by_a_rule(name):
     composite = CompositeParser()
     media_type = composite.types.for_name(name)

@@ -31,6 +31,20 @@ class XlsxParser(Parser):
 
 
 @dataclass(frozen=True)
+class XlsbParser(Parser):
+    """Excel's binary workbooks."""
+
+    name = "xlsb"
+    media_types = frozenset({"application/vnd.ms-excel.sheet.binary.macroenabled.12"})
+    cost = 5
+
+    def parse(self, source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
+        from connector.parsers.office.sheets.xlsb import write_xlsb
+
+        write_xlsb(source, out, metadata)
+
+
+@dataclass(frozen=True)
 class XlsParser(Parser):
     """Excel 2 to 2003."""
 

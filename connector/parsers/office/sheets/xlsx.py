@@ -62,10 +62,9 @@ def write_xlsx(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
             part = related[ids[0]].target
             own = relationships(package, part)
             read_links(own, metadata)
-            notes = [*_comments(package, own, people), *_drawings(package, own, metadata)]
+            notes = [*_comments(package, own, people), *drawing_lines(package, own, metadata)]
             if write_sheet(Sheet(name, cells.rows(package, part), notes, *_margins(package, part)), out) < SCANT_TEXT:
-                drawings = (relationships(package, drawing) for drawing in targets(own, "drawing"))
-                scans += (picture for drawing in drawings for picture in targets(drawing, "image"))
+                scans += drawn_pictures(package, own)
         embed_objects(package, out)
         embed_scans(package, scans, out)
 
@@ -92,7 +91,7 @@ def _row_of(note: etree._Element) -> int:
     return int(found[0]) if found else NO_ROW
 
 
-def _drawings(package: ZipFile, related: dict[str, Relationship], metadata: Metadata) -> Iterator[Line]:
+def drawing_lines(package: ZipFile, related: dict[str, Relationship], metadata: Metadata) -> Iterator[Line]:
     for part in targets(related, "drawing"):
         own = relationships(package, part)
         read_links(own, metadata)
@@ -103,6 +102,11 @@ def _drawings(package: ZipFile, related: dict[str, Relationship], metadata: Meta
             lines = [*text_lines(anchor), *graphics, *picture_text(package, shown)]
             yield Line(int(top) + 1 if top.isdecimal() else NO_ROW, "\n".join(lines))
     yield Line(NO_ROW, "\n".join(picture_text(package, related)))
+
+
+def drawn_pictures(package: ZipFile, related: dict[str, Relationship]) -> list[str]:
+    drawings = (relationships(package, drawing) for drawing in targets(related, "drawing"))
+    return [picture for drawing in drawings for picture in targets(drawing, "image")]
 
 
 def _margins(package: ZipFile, part: str) -> tuple[list[str], list[str]]:

@@ -1,8 +1,8 @@
-"""What all archives share: their members' names, the limits, and the report of what could not be read."""
+"""What archives and mailboxes share: their members' names, the limits, and the report of what could not be read."""
 
 from collections.abc import Sequence
 
-from connector.errors import ParseError, TooLargeError
+from connector.errors import EncryptedError, ParseError, TooLargeError, UnsupportedError
 from connector.model import EXPANSION
 from connector.parsers.base import Input
 
@@ -27,7 +27,7 @@ class MemberCounter:
     def __init__(self, source: Input) -> None:
         self.budget = source.limits.expansion_budget(source.path.stat().st_size)
         self._max_members = source.limits.max_members
-        self._entries = self._members = self._bytes = 0
+        self._entries = self._bytes = self.members = 0
 
     def entries(self, count: int = 1) -> None:
         self._entries += count
@@ -35,11 +35,15 @@ class MemberCounter:
             raise TooLargeError(f"it holds over {most:,} files, folders and links", limits=["max_members"])
 
     def member(self, size: int) -> None:
-        self._members += 1
+        self.members += 1
         self._bytes += size
-        if self._members > self._max_members:
+        if self.members > self._max_members:
             raise TooLargeError(f"it holds over {self._max_members:,} files", limits=["max_members"])
         self.check_size(self._bytes)
+
+    def excess(self, size: int) -> TooLargeError | None:
+        """Why a member of this size is left out, if it is past the limit by itself. The others are still read."""
+        return TooLargeError(f"unpacks to over {self.budget:,} bytes", limits=EXPANSION) if size > self.budget else None
 
     def check_size(self, size: int) -> None:
         if size > self.budget:
@@ -53,6 +57,15 @@ class DamageError(ParseError):
         super().__init__(message, remedy)
 
 
-def some_of(names: Sequence[str]) -> str:
-    rest = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")
+def summary(failures: Sequence[tuple[str, ParseError]], total: int) -> ParseError:
+    """One error for the members that cannot be read. A missing password comes first, as it has the simplest remedy."""
+    errors = [error for _, error in failures]
+    first = next((error for error in errors if isinstance(error, EncryptedError)), errors[0])
+    named = ", ".join(f"{name} ({error.message})" for name, error in failures[:_NAMES_SHOWN])
+    rest = f" and {len(failures) - _NAMES_SHOWN:,} more" if len(failures) > _NAMES_SHOWN else ""
+    message = f"{len(failures):,} of its {total:,} files cannot be read: {named}{rest}"
+    if isinstance(first, EncryptedError):
+        return EncryptedError(message, first.remedy)
+    whole = (kind for kind in (TooLargeError, UnsupportedError) if sum(isinstance(e, kind) for e in errors) == total)
+    limits = sorted({limit for error in errors for limit in error.limits})
+    return next(whole, ParseError)(message, first.remedy, limits=limits)
