@@ -12,7 +12,9 @@ from connector.cli.terminal import complain
 
 def convert_config(
     kind: Annotated[Literal["fscrawler", "tika"], Argument(metavar="fscrawler|tika")],
-    file: Annotated[Path, Argument(metavar="FILE", help="FSCrawler's _settings.yaml, or a tika-config.xml.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="An FSCrawler job or its settings, or Tika's XML or JSON.")
+    ],
     config: options.Config = None,
     data: options.Data = None,
     url: options.Url = None,

@@ -12,6 +12,7 @@ from connector.errors import ConfigError
 from connector.sources.settings import seconds
 
 _DEFAULT_SERVER = "https://127.0.0.1:9200"
+_SECTIONS = frozenset({"fs", "elasticsearch", "server", "rest", "tags", "passwords", "kibana"})
 
 # Settings that Pagedex has no choice about: the values that say what it does, and what it does.
 _FIXED: dict[str, tuple[tuple[str, ...], str]] = {
@@ -49,10 +50,10 @@ _FIXED: dict[str, tuple[tuple[str, ...], str]] = {
 }
 
 
-def convert(text: str, folder: str = "") -> Converted:
+def convert(settings: dict[str, Any], folder: str = "") -> Converted:
     """`folder` is the name of the job's folder, which names a job that has no `name`."""
-    job = Job(text, folder or "fscrawler")
-    if job.left and not any(key.partition(".")[0] in ("fs", "elasticsearch", "server") for key in job.left):
+    job = Job(settings, folder or "fscrawler")
+    if job.left and _SECTIONS.isdisjoint(key.partition(".")[0] for key in job.left):
         raise ConfigError("not the settings of an FSCrawler job", "give its _settings.yaml")
     config = {
         "sources": [_source(job)],

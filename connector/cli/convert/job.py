@@ -16,22 +16,23 @@ _REFERENCE = re.compile(r"\$\{(?:env:)?([\w.]+)(?::=([^}]*))?\}")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *([kmgtp]?)b?")
 
 
-def _flattened(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     """FSCrawler reads `fs: {url: x}` and `fs.url: x` alike."""
     if isinstance(value, dict) and value:
         for name, inner in value.items():
-            yield from _flattened(inner, f"{key}.{name}" if key else str(name))
+            yield from flattened(inner, f"{key}.{name}" if key else str(name))
     else:
         yield key, value
 
 
-def _load(text: str) -> dict[str, Any]:
+def read_settings(text: str) -> dict[str, Any]:
     """An error quotes no line of the file, which may hold a password."""
+    text = text.removeprefix("\ufeff")
     try:
         data = json.loads(text) if re.match(r'\s*\{\s*"', text) else yaml.safe_load(text)
         if not isinstance(data, dict | None):
             raise ConfigError("not the settings of an FSCrawler job", "give its _settings.yaml")
-        settings = list(islice(_flattened(data), MAX_SETTINGS + 1))
+        settings = list(islice(flattened(data), MAX_SETTINGS + 1))
     except json.JSONDecodeError as error:
         raise ConfigError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -46,8 +47,8 @@ def _load(text: str) -> dict[str, Any]:
 class Job:
     """Each setting is taken once. What stays in `left` has not been converted."""
 
-    def __init__(self, text: str, folder: str) -> None:
-        self.left = _load(text.removeprefix("\ufeff"))
+    def __init__(self, settings: dict[str, Any], folder: str) -> None:
+        self.left = dict(settings)
         self.warnings: list[str] = []
         self.name = folder
         self.name = self.text("name") or folder

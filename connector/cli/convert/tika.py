@@ -1,26 +1,46 @@
-"""The parsers of a tika-config.xml, as rules."""
+"""The parsers of a tika-config.xml or tika-config.json, as rules."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 
+from connector.cli.convert import tika_json
 from connector.cli.convert.ocr import pdf_ocr, without_pdf_ocr
 from connector.cli.convert.result import Converted, converted
-from connector.cli.convert.tika_parsers import ALTERNATIVES, TOGETHER, equivalents, own_name, stand_ins
+from connector.cli.convert.tika_parsers import (
+    ALTERNATIVES,
+    DEFAULTS,
+    STRATEGIES,
+    TOGETHER,
+    equivalents,
+    own_name,
+    stand_ins,
+)
+from connector.content.decoding import decode
 from connector.errors import ConfigError
 from connector.strategies.routing.rules import check_media_types
 
 Element = etree._Element
 Entry = dict[str, Any]
 
-_DEFAULTS = ("DefaultParser", "AutoDetectParser")
-_STRATEGIES = {"FallbackParser": "fallback", "SupplementingParser": "supplement", "CompositeParser": "classic"}
 _POLICIES = {"discard_all": "discard", "first_wins": "first_wins", "last_wins": "last_wins", "keep_all": "keep_all"}
 _PARTS = ("parser", "params", "mime", "mime-exclude", "parser-exclude")
 
 
 def convert(data: bytes) -> Converted:
+    root = tika_json.read(text) if tika_json.is_json(text := decode(data)) else _read_xml(data)
+    conversion = _Conversion()
+    for section in _children(root):
+        if _tag(section) == "enrichers":
+            conversion.read_enrichers(section)
+        elif _tag(section) != "parsers":
+            conversion.warn(section, f"<{_tag(section)}> is left out: it has no equivalent")
+    rules = conversion.rules([each for section in _children(root, "parsers") for each in _children(section)])
+    return converted({"parsing": {"preset": "default", "ocr": conversion.ocr, "rules": rules}}, conversion.warnings)
+
+
+def _read_xml(data: bytes) -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(data.lstrip(), parser)
@@ -28,12 +48,11 @@ def convert(data: bytes) -> Converted:
         raise ConfigError(f"not well-formed XML: {error.msg}") from None
     if _tag(root) != "properties":
         raise ConfigError("not a Tika configuration", "give a tika-config.xml, whose root is <properties>")
-    conversion = _Conversion()
-    for section in _children(root):
-        if _tag(section) != "parsers":
-            conversion.warn(section, f"<{_tag(section)}> is left out: it has no equivalent")
-    rules = conversion.rules([each for section in _children(root, "parsers") for each in _children(section)])
-    return converted({"parsing": {"preset": "default", "ocr": conversion.ocr, "rules": rules}}, conversion.warnings)
+    return root
+
+
+def _place(element: Element) -> str:
+    return element.get("place") or f"line {element.sourceline}"
 
 
 def _tag(element: Element) -> str:
@@ -70,7 +89,15 @@ class _Conversion:
         self._pdf_mode = "auto"
 
     def warn(self, element: Element, message: str) -> None:
-        self.warnings.append(f"line {element.sourceline}: {message}")
+        self.warnings.append(f"{_place(element)}: {message}")
+
+    def read_enrichers(self, section: Element) -> None:
+        """Since 4.1, Tika's OCR engine is named in a list of its own."""
+        for element in _children(section):
+            if (name := own_name(_class(element))) == "TesseractOCRParser":
+                self._read_params(element, name)
+            else:
+                self.warn(element, f"{_class(element)} is left out: it has no equivalent")
 
     def rules(self, elements: list[Element]) -> list[Entry]:
         """In Tika the last parser listed for a type wins, and here the first rule."""
@@ -108,9 +135,9 @@ class _Conversion:
                 self.warn(child, f"<{_tag(child)}> is left out: it has no equivalent")
         java_class, types = _class(element), self._types(element)
         name = own_name(java_class)
-        if name in _STRATEGIES:
-            entry = self._strategy(element, _STRATEGIES[name])
-        elif name in _DEFAULTS:
+        if name in STRATEGIES:
+            entry = self._strategy(element, STRATEGIES[name])
+        elif name in DEFAULTS:
             entry = {"parser": "default", "parser_exclude": self._excluded(element)}
         elif names := equivalents(java_class):
             entry = _combined(names)
@@ -179,8 +206,8 @@ class _Conversion:
                 if value.lower() == "true":
                     self.ocr["mode"] = "never"
             elif (parser, name) == ("PDFParser", "ocrStrategy"):
-                self._pdf_mode = pdf_ocr(value, f"line {param.sourceline}: {name}", self.warnings)
+                self._pdf_mode = pdf_ocr(value, f"{_place(param)}: {name}", self.warnings)
                 if self._pdf_mode == "always":
                     self.ocr.setdefault("mode", "always")
-            elif name != "metadataPolicy" or parser not in _STRATEGIES:
+            elif name != "metadataPolicy" or parser not in STRATEGIES:
                 self.warn(param, f"the parameter {name} of {parser} is left out: it has no equivalent")

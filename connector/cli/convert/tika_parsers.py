@@ -29,6 +29,8 @@ _BY_NAME = {
     "SQLite3Parser": "sqlite",
 }
 
+DEFAULTS = ("DefaultParser", "AutoDetectParser")
+STRATEGIES = {"FallbackParser": "fallback", "SupplementingParser": "supplement", "CompositeParser": "classic"}
 ALTERNATIVES = frozenset({"pymupdf", "pdfium"})
 TOGETHER = frozenset({"image", "exif", "geo"})
 
@@ -36,6 +38,13 @@ TOGETHER = frozenset({"image", "exif", "geo"})
 def own_name(java_class: str) -> str:
     """The last part of the name of one of Tika's own classes, whose packages differ between its versions."""
     return java_class.rpartition(".")[2] if java_class.startswith("org.apache.tika.") else ""
+
+
+def class_of(component: str) -> str:
+    """The class for a name such as `pdf-parser`, by which Tika 4 knows it. Any other name stays as it is."""
+    known = (*_BY_NAME, *DEFAULTS, *STRATEGIES)
+    name = next((each for each in known if each.lower() == component.replace("-", "").lower()), None)
+    return f"org.apache.tika.parser.{name}" if name else component
 
 
 def equivalents(java_class: str) -> list[str]:

@@ -28,7 +28,7 @@ _TYPED_KEYS = {
     "creator_tool": ("xmp:creatortool", "extended-properties:application", "application-name", "generator"),
 }
 _TYPED_KEY_OF = {name: key for key, names in _TYPED_KEYS.items() for name in names}
-_NOT_THE_FILES = ("x-tika:", "x-parsed-by", "content-length", "content-type", "resourcename")
+_NOT_THE_FILES = ("x-tika:", "tk:", "x-parsed-by", "content-length", "content-type", "resourcename")
 
 
 class _XhtmlTarget:

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from connector.cli.convert import convert_file
 from connector.errors import ConfigError
@@ -128,3 +129,33 @@ def test_a_file_that_is_no_job_is_refused_by_name(tmp_path, text, message):
     with pytest.raises(ConfigError, match=f"_settings.yaml: .*{message}") as raised:
         convert_file("fscrawler", tmp_path / "_settings.yaml")
     assert "hush" not in str(raised.value)
+
+
+def test_a_job_with_only_a_name_and_rest_has_fscrawlers_defaults(load):
+    loaded = load("fscrawler", "name: uploads\nrest:\n  url: http://127.0.0.1:8080/fscrawler")
+    assert [(source.name, source.url) for source in loaded.config.sources] == [("uploads", "/tmp/es")]
+    assert "rest.url: left out: files cannot be uploaded" in loaded.warnings
+
+
+@pytest.mark.parametrize("given", ["legal", "legal/_settings"])
+def test_the_files_of_a_settings_folder_are_merged(tmp_path, given):
+    (folder := tmp_path / "legal/_settings").mkdir(parents=True)
+    (folder / "1-fs.yaml").write_text("fs: {url: /old, update_rate: 5m}")
+    (folder / "2-fs.yml").write_text("fs.url: /srv/docs")
+    (folder / "es.json").write_text('{"elasticsearch": {"urls": ["http://es:9200"]}}')
+    (folder / "2-fs.yml~").write_text("fs.url: /backup")
+    config = yaml.safe_load(convert_file("fscrawler", tmp_path / given).yaml)
+    assert [config["sources"][0][key] for key in ("name", "url", "interval")] == ["legal", "/srv/docs", "5m"]
+    assert config["elasticsearch"]["url"] == "http://es:9200"
+    (folder / "es.json").write_text('{"a": }')
+    with pytest.raises(ConfigError, match=r"es\.json: line 1"):
+        convert_file("fscrawler", tmp_path / given)
+
+
+def test_a_jobs_one_file_comes_before_its_settings_folder(tmp_path):
+    (tmp_path / "_settings").mkdir()
+    with pytest.raises(ConfigError, match="holds no settings"):
+        convert_file("fscrawler", tmp_path)
+    (tmp_path / "_settings/a.yaml").write_text("fs.url: /unused")
+    (tmp_path / "_settings.yaml").write_text("fs.url: /srv/docs")
+    assert "/srv/docs" in convert_file("fscrawler", tmp_path).yaml

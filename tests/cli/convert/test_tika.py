@@ -120,3 +120,49 @@ def test_outside_entities_are_not_loaded(tmp_path):
 def test_another_kind_of_file_is_refused(data):
     with pytest.raises(ConfigError):
         tika.convert(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_tika_4s_json_gives_what_the_same_xml_gives(load, encoding):
+    text = """// for the archive
+    {"parsers": [
+      {"default-parser": {"exclude": ["executable-parser"], "_mime-exclude": "image/jpeg"}}, /* no "JPEG" */
+      {"pdf-parser": {"ocr": {"strategy": "NO_OCR"}}},
+      {"tesseract-ocr-parser": {"language": "eng+deu"}},
+      {"empty-parser": {"_mime-include": ["audio/*", "text/csv"]}}]}"""
+    xml = properties(
+        parser("DefaultParser", "<mime-exclude>image/jpeg</mime-exclude>", exclude("executable.ExecutableParser")),
+        parser("pdf.PDFParser", param("ocrStrategy", "no_ocr")),
+        parser("ocr.TesseractOCRParser", param("language", "eng+deu")),
+        parser("EmptyParser", "<mime>audio/*</mime><mime>text/csv</mime>"),
+    )
+    loaded = load("tika", text, encoding)
+    assert (loaded.yaml, loaded.warnings) == (load("tika", xml).yaml, "")
+    assert (loaded.parsers(PDF), loaded.parsers("text/csv")) == (["pymupdf", "pdfium"], ["empty"])
+
+
+def test_what_is_left_out_of_the_json_is_named_by_its_place(load):
+    loaded = load(
+        "tika",
+        """{"parsers": [{"pdf-parser": {"sortByPosition": true}}, "default-parser", {"mp3-parser": {}}],
+        "content-enrichers": [{"tesseract-ocr-parser": {"language": "fra"}}], "server": {"host": "http://x"}}""",
+    )
+    assert sorted(line.partition(" is left out")[0] for line in loaded.warnings.splitlines()) == [
+        "parsers[0]: the parameter sortByPosition of PDFParser",
+        "parsers[2]: mp3-parser",
+        "server: <server>",
+    ]
+    assert (loaded.config.parsing.ocr.languages, loaded.parsers("text/html")) == (("fra",), ["html"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('/* a\nb */ {"parsers": [,]}', "line 2 is not valid JSON"),
+        ('{"parsers": [{"pdf-parser": 1}]}', "are not an object"),
+        ('{"a b": 1}', "not a Tika configuration"),
+    ],
+)
+def test_wrong_json_is_refused(text, message):
+    with pytest.raises(ConfigError, match=message):
+        tika.convert(text.encode())

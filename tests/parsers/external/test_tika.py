@@ -1,4 +1,4 @@
-"""The server here is a loopback stand-in for Tika's `PUT /tika`; the XHTML is that of the real Tika."""
+"""The server here is a loopback stand-in for Tika 3 or 4; the XHTML is that of the real Tika."""
 
 import socket
 import subprocess
@@ -16,6 +16,7 @@ import pymupdf
 import pytest
 
 from connector.model import Limits
+from connector.parsers.external import tika_server
 from connector.parsers.external.tika import TikaParser
 from tests.support.containers import parse_bytes, text_of
 
@@ -33,13 +34,18 @@ def real_tika(data):
 
 
 @pytest.fixture
-def server(tmp_path):
-    state = SimpleNamespace(answer=real_tika, requests=[])
+def server(tmp_path, monkeypatch):
+    monkeypatch.setattr(tika_server, "_before_version_4", set())
+    state = SimpleNamespace(answer=real_tika, requests=[], version=3)
 
     class Handler(BaseHTTPRequestHandler):
         def do_PUT(self):
+            data = self.rfile.read(int(self.headers["Content-Length"]))
             state.requests.append((self.path, self.headers))
-            status, body = state.answer(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path == {3: "/tika", 4: "/tika/xml"}[state.version]:
+                status, body = state.answer(data)
+            else:
+                status, body = (406, b"") if state.version == 3 else (200, b"# Markdown")
             self.send_response(status)
             self.end_headers()
             self.wfile.write(body)
@@ -130,7 +136,7 @@ def test_the_pages_of_an_embedded_file_are_not_counted(server):
 def test_the_request_holds_the_file_and_its_name_stays_text(server):
     server.answer = lambda data: (200, b"<html><body>" + data + b"</body></html>")
     assert text_of(server.parse(b"sent", 'é"\r\nX: y.pdf')) == "sent"
-    [(path, headers)] = server.requests
+    path, headers = server.requests[-1]
     assert (path, headers["Accept"], headers["Authorization"]) == ("/tika", "text/xml", "Basic dXNlcjpzQGNyZXQ=")
     assert headers["Content-Disposition"] == 'attachment; filename="%C3%A9%22%0D%0AX%3A%20y.pdf"'
 
@@ -173,3 +179,24 @@ def test_a_server_that_is_down_is_a_passing_fault_and_one_that_hangs_is_given_up
 def test_a_url_must_be_a_web_address(url):
     with pytest.raises(ValueError, match="url must be"):
         TikaParser(url)
+
+
+@pytest.mark.parametrize(("version", "paths"), [(3, ["/tika/xml", "/tika", "/tika"]), (4, ["/tika/xml", "/tika/xml"])])
+def test_each_version_is_asked_where_it_gives_xhtml(server, version, paths):
+    server.version, server.answer = version, lambda data: (200, b"<html><body><p>%b</p></body></html>" % data)
+    assert [text_of(server.parse(word)) for word in (b"one", b"two")] == ["one", "two"]
+    assert [path for path, _ in server.requests] == paths
+
+
+def test_a_server_that_is_upgraded_costs_one_more_try(server):
+    server.answer = lambda data: (200, b"<html><body><p>text</p></body></html>")
+    server.parse(b"x")
+    server.version = 4
+    assert server.parse(b"x").failure.transient
+    assert text_of(server.parse(b"x")) == "text"
+
+
+@pytest.mark.parametrize(("status", "transient"), [("TIMEOUT", False), ("OOM", False), ("UNSPECIFIED_CRASH", True)])
+def test_a_file_that_is_too_much_for_tika_4_is_not_sent_for_ever(server, status, transient):
+    server.version, server.answer = 4, lambda data: (503, b'{"status":"%b"}' % status.encode())
+    assert server.parse(b"x").failure.transient is transient
