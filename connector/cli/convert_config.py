@@ -12,9 +12,7 @@ from connector.cli.terminal import complain
 
 def convert_config(
     kind: Annotated[Literal["fscrawler", "tika"], Argument(metavar="fscrawler|tika")],
-    file: Annotated[
-        Path, Argument(metavar="FILE", help="An FSCrawler job or its settings, or Tika's XML or JSON.")
-    ],
+    file: Annotated[Path, Argument(metavar="FILE", help="An FSCrawler job or its settings, or Tika's XML or JSON.")],
     config: options.Config = None,
     data: options.Data = None,
     url: options.Url = None,

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from subprocess import CalledProcessError
 from typing import IO, TypeAlias, cast
 
 from connector.content.clean import one_line
@@ -18,6 +19,7 @@ from connector.content.writer import Readable, XhtmlWriter
 from connector.errors import PagedexError, ParseError, TooLargeError
 from connector.model import EXPANSION, MB, Page
 from connector.parsers.base import Input, Parser
+from connector.parsers.external.programs import killed_error
 from connector.strategies.decorator import undecorated
 from connector.strategies.results.result import Failure, Member, Result
 
@@ -66,6 +68,8 @@ def describe(error: BaseException, place: str | None = None) -> Failure:
         return Failure(message, error.remedy, error.status, error.transient, error.limits)
     if isinstance(error, PagedexError):
         return Failure(one_line(error.message)[:_MESSAGE_CHARACTERS], error.remedy)
+    if isinstance(error, CalledProcessError) and (killed := killed_error("a helper program", error.returncode)):
+        return describe(killed)
     if isinstance(error, MemoryError):
         return describe(ParseError("the parser ran out of memory", limits=["memory_mb"]))
     if isinstance(error, OSError) and error.errno in _TRANSIENT_ERRORS:

@@ -60,7 +60,7 @@ def _add_parsers(parent: etree._Element, entries: Any, where: str) -> None:
 def _components(entries: Any, where: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """A component is its name, or an object from its name to its options."""
     for at, entry in enumerate(_as_list(entries)):
-        for name, body in entry.items() if isinstance(entry, dict) else [(str(entry), {})]:
+        for name, body in (entry if isinstance(entry, dict) else {str(entry): None}).items():
             if not isinstance(body, dict | None):
                 raise ConfigError(f"{where}[{at}]: the options of {name} are not an object")
             yield f"{where}[{at}]", name, body or {}

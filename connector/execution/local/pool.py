@@ -14,7 +14,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
@@ -24,10 +23,12 @@ from typing import Any
 
 import cloudpickle
 
+from connector.deadline import Deadline
 from connector.errors import PagedexError
 from connector.execution.base import Cancelled, CancelToken, Executor, T, Task, WorkerLostError
 from connector.execution.local.process import receive, send
 from connector.model import Limits
+from connector.parsers.external.programs import SENT_FROM_OUTSIDE
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,6 @@ _BOOT = (
 )
 _START_SECONDS = 120
 _TICK_SECONDS = 0.2
-_SENT_FROM_OUTSIDE = frozenset({-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP})
 
 
 def cores() -> int:
@@ -119,14 +119,14 @@ class _Worker:
         self._ready = True
 
     def _reply(self, seconds: float, token: CancelToken) -> bytes:
-        written, deadline = 0, time.monotonic() + seconds
+        written, deadline = 0, Deadline(seconds)
         while not self._poller.poll(_TICK_SECONDS * 1000):
             token.check()
             if self.exit_status is not None:  # a child of the worker still holds the pipe
                 raise EOFError
             if (size := os.fstat(self._journal.fileno()).st_size) != written:
-                written, deadline = size, time.monotonic() + seconds
-            elif time.monotonic() > deadline:
+                written, deadline = size, Deadline(seconds)
+            elif deadline.has_passed():
                 raise TimeoutError
         return receive(self._replies)
 
@@ -135,7 +135,7 @@ class _Worker:
             status = self._process.wait(5)
         except subprocess.TimeoutExpired:
             return "it stopped answering"
-        self.ended_from_outside = status in _SENT_FROM_OUTSIDE
+        self.ended_from_outside = -status in SENT_FROM_OUTSIDE
         return f"exit status {status}" if status >= 0 else signal.strsignal(-status) or f"signal {-status}"
 
     def _lost(self, message: str, remedy: str, *limits: str) -> WorkerLostError:

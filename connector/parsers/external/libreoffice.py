@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -19,6 +20,7 @@ INSTALL = (
 
 _MAC_PROGRAM = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
 _SHARE_OF_TIME_LIMIT = 0.75
+_TERMINATED = 255  # its exit status after SIGTERM
 # Word exports the blank pages that odd and even section breaks add; LibreOffice leaves them out unless told.
 _TARGET = 'pdf:writer_pdf_Export:{"IsSkipEmptyPages":{"type":"boolean","value":"false"}}'
 _PROVIDERS = "ucb.Configuration/ContentProviders/Local/SecondaryKeys/Office/ProviderData/Provider"
@@ -48,7 +50,7 @@ def to_pdf(source: Input, suffix: str) -> Iterator[Path]:
     LibreOffice gets a copy of the file and a private profile that runs no macro and follows no link. It is stopped
     before the worker's time limit, so that the caller can still read the file another way.
     """
-    from connector.parsers.external.programs import run_program
+    from connector.parsers.external.programs import describe_failure, raise_if_killed, run_program
 
     program = _program()
     if not program:
@@ -57,11 +59,16 @@ def to_pdf(source: Input, suffix: str) -> Iterator[Path]:
         copy = Path(folder, f"document.{suffix.lstrip('.')}")
         copy.write_bytes(_without_rtf_links(source.path.read_bytes()))
         profile = f"-env:UserInstallation={_profile().as_uri()}"
-        run_program(
+        finished = run_program(
             [program, profile, "--headless", "--norestore", "--convert-to", _TARGET, "--outdir", folder, copy],
             seconds=source.limits.parse_seconds * _SHARE_OF_TIME_LIMIT,
             env={"PATH": os.environ.get("PATH", os.defpath), "HOME": str(Path.home()), "TMPDIR": folder},
+            check=False,
         )
+        if status := finished.status:
+            _profile_folder.cache_clear()  # a LibreOffice that outlives its launcher still holds the profile
+            raise_if_killed("LibreOffice", -signal.SIGTERM if status == _TERMINATED else status)
+            raise ParseError(describe_failure("LibreOffice", finished), "check that LibreOffice can read the file")
         pdf = copy.with_suffix(".pdf")
         if not pdf.exists():
             raise ParseError("LibreOffice cannot open the file", "check that it opens in its own program")

@@ -4,17 +4,19 @@ import os
 import selectors
 import signal
 import subprocess
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from connector.deadline import Deadline
 from connector.errors import ParseError, TooLargeError, TransientParseError
 from connector.model import MB
 
 _STDERR_BYTES = 4096
 _POLL_SECONDS = 0.2
+SENT_FROM_OUTSIDE = frozenset({signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP})
+"""The signals of an operator or the kernel. A program that a file makes crash dies of others."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,29 @@ def run_program(
             raise TransientParseError(f"{name} cannot be started: {error.strerror}", "check its installation") from None
     with process:
         try:
-            finished = _collect(process, name, time.monotonic() + seconds, max_output)
+            finished = _collect(process, name, Deadline(seconds), max_output)
         except subprocess.TimeoutExpired:
             raise ParseError(f"{name} did not finish in {seconds:.3g} seconds", limits=["parse_seconds"]) from None
         finally:
             if process.poll() is None:
                 _kill_tree(process.pid)
     if check and finished.status:
+        raise_if_killed(name, finished.status)
         raise ParseError(describe_failure(name, finished), f"check that {name} can read the file")
     return finished
+
+
+def killed_error(name: str, status: int) -> TransientParseError | None:
+    """If it was ended from outside. A shell or launcher reports that of its child as 128 and the signal's number."""
+    if (number := -status if status < 0 else status - 128) not in SENT_FROM_OUTSIDE:
+        return None
+    remedy = "run again; if nobody ended it, check the machine's free memory"
+    return TransientParseError(f"{name} was killed by signal {number}", remedy)
+
+
+def raise_if_killed(name: str, status: int) -> None:
+    if error := killed_error(name, status):
+        raise error
 
 
 def describe_failure(name: str, finished: ProgramResult) -> str:
@@ -68,16 +84,19 @@ def describe_failure(name: str, finished: ProgramResult) -> str:
     return f"{name} {how}: {said}" if said else f"{name} {how}"
 
 
-def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: float, max_output: int) -> ProgramResult:
+def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: Deadline, max_output: int) -> ProgramResult:
     assert process.stdout
     assert process.stderr
     stdout, stderr = bytearray(), bytearray()
     with selectors.DefaultSelector() as pipes:
         pipes.register(process.stdout, selectors.EVENT_READ, stdout)
         pipes.register(process.stderr, selectors.EVENT_READ, stderr)
-        while pipes.get_map():
-            if time.monotonic() > deadline:
+        while pipes.get_map() or process.poll() is None:
+            if deadline.has_passed():
                 raise subprocess.TimeoutExpired(name, 0)
+            if not pipes.get_map():
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
             ended = process.poll() is not None
             ready = pipes.select(0 if ended else _POLL_SECONDS)
             if ended and not ready:  # a process that it left behind holds the pipes open
@@ -90,8 +109,7 @@ def _collect(process: "subprocess.Popen[bytes]", name: str, deadline: float, max
             del stderr[:-_STDERR_BYTES]
             if len(stdout) > max_output:
                 raise TooLargeError(f"{name} wrote over {max_output:,} bytes", limits=["max_characters"])
-    status = process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
-    return ProgramResult(status, bytes(stdout), stderr.decode(errors="replace"))
+    return ProgramResult(process.wait(), bytes(stdout), stderr.decode(errors="replace"))
 
 
 def _kill_tree(pid: int) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from base64 import b64encode
 from contextlib import closing, suppress
 from http import HTTPStatus
@@ -14,6 +15,7 @@ from connector.parsers.base import Input
 
 _CONNECT_SECONDS = 10
 _SHARE_OF_TIME = 0.95  # so that the wait ends, with its cause, before the worker is stopped
+_LATE_SECONDS = 2  # a timeout that comes this late finds that the process was stopped meanwhile
 _BYTES_PER_CHARACTER = 2  # with the markup
 _SEE_LOG = "see the Tika server's log"
 _CHECK_SERVER = "check that it runs, and the tika parser's url"
@@ -53,12 +55,16 @@ def _put(parts: SplitResult, endpoint: str, source: Input, server: str) -> tuple
             raise TransientParseError(f"{server} cannot be reached: {error}", _CHECK_SERVER) from error
         connection.sock.settimeout(seconds)
         headers = _headers(parts, source.name, os.fstat(file.fileno()).st_size)
+        sent = time.monotonic()
         try:
             with suppress(BrokenPipeError, ConnectionResetError):  # a refusal can come before the upload ends
                 connection.request("PUT", path, file, headers)
+            sent = time.monotonic()
             response = connection.getresponse()
             body = _read(response, source.limits.max_characters * _BYTES_PER_CHARACTER)
         except TimeoutError:
+            if time.monotonic() - sent > seconds + _LATE_SECONDS:
+                raise TransientParseError(f"the wait for {server} was interrupted", "run again") from None
             raise ParseError(f"{server} took over {seconds:.3g} seconds", limits=["parse_seconds"]) from None
         except (OSError, HTTPException) as error:
             raise TransientParseError(f"{server} broke off: {error}", _CHECK_SERVER) from error

@@ -12,6 +12,7 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from connector.errors import ParseError
+from connector.parsers.external.programs import raise_if_killed
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -119,6 +120,7 @@ def _recognise(picture: "Image.Image", languages: Sequence[str], turn: int) -> R
     try:
         table = pytesseract.image_to_data(_for_tesseract(upright.crop(inked)), lang="+".join(languages))
     except pytesseract.TesseractError as error:
+        raise_if_killed("Tesseract", error.status)
         remedy = "raise limits.memory_mb, or lower the OCR's megapixels"
         raise ParseError(f"Tesseract ended with status {error.status}", remedy, limits=["memory_mb"]) from error
     words, (across, down) = [], upright.size
@@ -161,7 +163,8 @@ def _likely_turns(picture: "Image.Image", first: Reading) -> list[int]:
         return by_shape
     try:
         found = pytesseract.image_to_osd(_for_tesseract(picture.copy()), output_type=pytesseract.Output.DICT)
-    except pytesseract.TesseractError:
+    except pytesseract.TesseractError as error:
+        raise_if_killed("Tesseract", error.status)
         return by_shape
     turns = [found["rotate"]] if found["orientation_conf"] >= 2 else [found["rotate"], *by_shape]
     return [turn for turn in dict.fromkeys(turns) if turn]

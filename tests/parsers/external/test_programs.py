@@ -38,7 +38,15 @@ def test_a_process_left_behind_is_not_waited_for():
 
 
 def test_a_program_that_dies_or_cannot_start_is_named():
-    with pytest.raises(ParseError, match="sh was killed by signal 9"):
-        run_program(["sh", "-c", "kill -9 $$"], seconds=60)
+    for end, transient in {"kill -9 $$": True, "kill $$": True, "exit 137": True, "kill -SEGV $$": False}.items():
+        with pytest.raises(ParseError, match="sh was killed by signal") as raised:
+            run_program(["sh", "-c", end], seconds=60)
+        assert raised.value.transient is transient
     with pytest.raises(TransientParseError, match="no-such-program cannot be started"):
         run_program(["no-such-program"], seconds=60)
+
+
+def test_a_program_that_closes_its_output_is_still_waited_for_and_timed():
+    assert run_program(["sh", "-c", "exec >&- 2>&-; sleep .5; exit 3"], seconds=60, check=False).status == 3
+    with pytest.raises(ParseError, match="did not finish"):
+        run_program(["sh", "-c", "exec >&- 2>&-; sleep 600"], seconds=0.5)

@@ -83,7 +83,7 @@ def _pagination(method: str, document: Document, source: Input, package: Package
         with _rendering(source, package) as pdf:
             rendering = page_texts(pdf)
     except ParseError as error:  # the other evidence remains, unless the user has yet to install the program
-        if libreoffice.unavailable():
+        if error.transient or libreoffice.unavailable():
             raise
         metadata.add("rendering_error", error.message)
         rendering = []
