@@ -25,6 +25,14 @@ class Entry(NamedTuple):
     stamped_ns: int
 
 
+ARCHIVED = "it is in archive storage"
+"""Why a file cannot be read until someone restores it."""
+
+
+class ArchivedEntry(Entry):
+    """A file that is listed as archived, and not as restored. Some stores let it be read all the same."""
+
+
 class Unreadable(NamedTuple):
     """A folder, or a name in one, that could not be read. Nothing is known about `path` or what lies under it."""
 
@@ -110,6 +118,10 @@ class Source(ABC):
     def local_root(self) -> Path | None:
         """The folder that paths are relative to, if it is on this machine and so can be watched."""
         return None
+
+    def mount_points(self, expected: Collection[bytes] = ()) -> set[bytes]:
+        """The folders on which a disk is mounted now. An automounter is first asked for those that are `expected`."""
+        return set()
 
     def close(self) -> None:  # noqa: B027
         """Drop connections."""

@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 from connector.errors import FileGoneError, SourceError
 from connector.model import display_path
+from connector.sources import mounts
 from connector.sources.base import Entry, Source, Unreadable, permissions, remedy_for
 from connector.sources.links import Links
 from connector.sources.locations import inside, local_path
@@ -232,6 +233,12 @@ class LocalSource(Source):
 
     def url(self, path: bytes) -> str:
         return self.link(path) or "file://" + quote(self._root + path)
+
+    def mount_points(self, expected: Collection[bytes] = ()) -> set[bytes]:
+        for path in expected:
+            os.path.exists(os.path.join(self._root + path, b"."))
+        inner = (inside(point.strip(b"/"), self._root.strip(b"/")) for point in mounts.mount_points())
+        return {path for path in inner if path is not None and self.enters(path)}
 
     def local_root(self) -> Path:
         return Path(os.fsdecode(self._root))

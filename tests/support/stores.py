@@ -263,9 +263,11 @@ def sftp_server():
         for name, passphrase in (("host", ""), ("user", SECRET), ("stranger", SECRET)):
             argv = [keygen, "-q", "-t", "ed25519", "-a", "1", "-N", passphrase, "-f", folder / name]
             subprocess.run(argv, check=True, cwd="/", **AS_USER)
+        subprocess.run([keygen, "-q", "-t", "rsa", "-N", "", "-f", folder / "host-rsa"], check=True, cwd="/", **AS_USER)
         options = [
             f"ListenAddress 127.0.0.1:{port}",
             f"HostKey {folder}/host",
+            f"HostKey {folder}/host-rsa",
             f"AuthorizedKeysFile {folder}/user.pub",
             "PidFile none",
             "StrictModes no",
@@ -302,6 +304,8 @@ def smb_server():
             "multicast dns register = no",
             "[share]",
             f"path = {shared}",
+            *("[dfs]", f"path = {shared}", "msdfs root = yes"),
+            *("[target]", f"path = {shared}/dfs-target"),
         ]
         config = folder / "smb.conf"
         config.write_text("\n".join(lines))

@@ -76,6 +76,8 @@ class Passes:
                     token.cancelled.wait(_PAUSE_BEFORE_SECOND_TRY * second_try)
                     self._visit_all(worklist, sources, reuse, options, token, report, second_try=second_try)
 
+            for listing in listings:
+                lister.spare_unmounted(listing)
             deleter = Deleter(ledger, index, worklist, self.locks, started, options, token, report)
             max_deletes = self.extractor.limits.max_deletes
             listings = [listing for listing in listings if not postpone_deletions(listing.target.source.name)]

@@ -69,6 +69,12 @@ class Worklist:
     def is_gone(self, source: str, path: bytes) -> bool:
         return bool(self._query("SELECT 1 FROM gone WHERE source = ? AND path = ?", source, path))
 
+    def has_gone(self, source: str, under: bytes) -> bool:
+        """Whether a file in this folder, at any depth, is gone."""
+        sql = "SELECT path FROM gone WHERE source = ? AND path > ? ORDER BY 1 LIMIT 1"
+        prefix = under + b"/" if under else b""
+        return any(path.startswith(prefix) for (path,) in self._query(sql, source, prefix))
+
     def spare(self, source: str, under: bytes) -> None:
         """Take a path, and all under it, off the list of what is gone."""
         if not under:

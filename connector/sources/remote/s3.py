@@ -12,7 +12,7 @@ from fsspec.spec import AbstractBufferedFile
 from s3fs import S3FileSystem
 
 from connector.errors import PagedexError, SourceError
-from connector.sources.base import Entry
+from connector.sources.base import ARCHIVED, ArchivedEntry, Entry
 from connector.sources.locations import inside, parse_address
 from connector.sources.remote.options import read_options
 from connector.sources.remote.store import Listed, RemoteSource
@@ -23,6 +23,8 @@ _OPTIONS = (
     *("client_kwargs", "config_kwargs", "s3_additional_kwargs", "ordered"),
 )
 _MARKERS = ("/", "_$folder$")  # how consoles and Hadoop write a folder
+_ARCHIVE_CLASSES = ("GLACIER", "DEEP_ARCHIVE")
+_RESTORE = "restore the object; if the store's listings do not show that, then index with --retry-failed"
 _LAST = "\U0010ffff"
 
 
@@ -34,12 +36,18 @@ def _listed(item: dict[str, Any]) -> Listed:
     return Listed(name, "file", item["Size"], modified, etag, 0 if etag else modified)
 
 
+def _is_archived(item: dict[str, Any]) -> bool:
+    return item.get("StorageClass") in _ARCHIVE_CLASSES and "RestoreExpiryDate" not in item.get("RestoreStatus", {})
+
+
 def _sorted(entries: Iterator[Entry]) -> Iterator[Entry]:
     """In bounded memory: a database without a name spills into a temporary file."""
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
-        spool.execute("CREATE TABLE entries (path PRIMARY KEY, size, modified, fingerprint, stamped) WITHOUT ROWID")
-        spool.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", entries)
-        yield from map(Entry._make, spool.execute("SELECT * FROM entries ORDER BY path"))
+        spool.execute("CREATE TABLE entries (archived, path PRIMARY KEY, size, time, fingerprint, stamp) WITHOUT ROWID")
+        rows = ((isinstance(entry, ArchivedEntry), *entry) for entry in entries)
+        spool.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+        for archived, *fields in spool.execute("SELECT * FROM entries ORDER BY path"):
+            yield (ArchivedEntry if archived else Entry)(*fields)
 
 
 class _Object(AbstractBufferedFile):  # type: ignore[misc]
@@ -70,6 +78,7 @@ class S3Source(RemoteSource):
         options = read_options(settings, _OPTIONS, {"key": address.user, "secret": address.password})
         super().__init__(settings, options, f"{address.origin}/", address.path.encode())
         self._bucket = address.host
+        self._is_directory_bucket = self._bucket.endswith("--x-s3")
 
     @cached_property
     def _fs(self) -> Any:
@@ -102,6 +111,8 @@ class S3Source(RemoteSource):
     def fault(self, error: Exception, place: bytes) -> PagedexError:
         if isinstance(error, FileNotFoundError):
             return SourceError(f"{self._origin}{place.decode()}: no such bucket, or nothing there", "check the URL")
+        if getattr(error.__cause__, "response", {}).get("Error", {}).get("Code") == "InvalidObjectState":
+            return SourceError(ARCHIVED, _RESTORE)
         return super().fault(error, place)
 
     def _page(self, fs: Any, **request: Any) -> Any:
@@ -126,15 +137,17 @@ class S3Source(RemoteSource):
         return self._describe(fs, place)
 
     def _describe(self, fs: Any, place: bytes) -> Listed:
-        """From a listing, which unlike HEAD tells a missing key from a missing bucket or a wrong secret."""
+        """From a listing, so that the time is just as a walk gives it. A directory bucket lists only by folder.
+
+        An unordered store may list a longer key first.
+        """
         key = place.decode()
-        for page in self._pages(fs, Prefix=key, Delimiter="/", MaxKeys=1):
-            for item in page.get("Contents", ()):
+        if not self._is_directory_bucket:
+            for item in self._page(fs, Prefix=key, Delimiter="/", MaxKeys=1).get("Contents", ()):
                 if item["Key"] == key:
                     return _listed(item)
-            if page.get("Contents") or page.get("CommonPrefixes"):
-                break
-        raise FileNotFoundError
+        found = fs.call_s3("head_object", fs.s3_additional_kwargs, Bucket=self._bucket, Key=key, **fs.req_kw)
+        return _listed(found | {"Key": key, "Size": found["ContentLength"]})
 
     def _left_out(self, path: bytes, skip: frozenset[bytes]) -> bytes | None:
         """The outermost folder on the way to this path that is not entered."""
@@ -148,7 +161,7 @@ class S3Source(RemoteSource):
 
     def _tree(self, top: Listed, under: bytes, skip: frozenset[bytes]) -> Iterator[Entry]:
         entries = (
-            self._entry(path, _listed(item))
+            (ArchivedEntry if _is_archived(item) else Entry)(*self._entry(path, _listed(item)))
             for path, item in self._keys(under, skip)
             if inside(path, under) is not None and path not in skip and self.selects(path)
         )
@@ -160,15 +173,19 @@ class S3Source(RemoteSource):
     @cached_property
     def _ordered(self) -> bool:
         """Amazon promises the order of the keys' bytes, except in directory buckets. Other stores may not keep it."""
-        amazon = self._fs.s3.meta.endpoint_url.endswith(".amazonaws.com") and not self._bucket.endswith("--x-s3")
+        amazon = self._fs.s3.meta.endpoint_url.endswith(".amazonaws.com") and not self._is_directory_bucket
         return bool(self.options.client.get("ordered", amazon))
 
     def _keys(self, under: bytes, skip: frozenset[bytes]) -> Iterator[tuple[bytes, Any]]:
         """A thousand keys to a request. Where they come in order, the rest of a folder not entered is jumped over."""
         prefix, previous = self._prefix, b""
         resume: dict[str, str] = {}
+        if self._is_directory_bucket:
+            request: dict[str, Any] = {"Prefix": (prefix + under[: under.rfind(b"/") + 1]).decode()}
+        else:
+            request = {"Prefix": (prefix + under).decode(), "OptionalObjectAttributes": ["RestoreStatus"]}
         while True:
-            page = self.connections.call(partial(self._page, Prefix=(prefix + under).decode(), **resume))
+            page = self.connections.call(partial(self._page, **request, **resume))
             left_out = None
             for item in page.get("Contents", ()):
                 key = item["Key"].encode()

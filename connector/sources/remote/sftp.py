@@ -9,13 +9,13 @@ from typing import Any
 
 import paramiko
 from fsspec.implementations.sftp import SFTPFileSystem
-from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
 from paramiko.sftp import CMD_CLOSE, CMD_OPENDIR, CMD_READDIR
 
 from connector.errors import SourceError
 from connector.sources.base import Entry, permissions
 from connector.sources.locations import parse_address
 from connector.sources.remote.folders import FolderSource
+from connector.sources.remote.known_hosts import host_keys
 from connector.sources.remote.options import read_options
 from connector.sources.remote.store import Kind, Listed
 from connector.sources.settings import SourceSettings
@@ -32,23 +32,26 @@ class _UnknownHostError(Exception):
     pass
 
 
-class _RefuseUnknown(paramiko.MissingHostKeyPolicy):  # type: ignore[misc]
+class _AcceptOnly(paramiko.MissingHostKeyPolicy):  # type: ignore[misc]
+    """paramiko's own check knows one key of each type for a host, and no patterns."""
+
+    def __init__(self, keys: list[Any]) -> None:
+        self._keys = keys
+
     def missing_host_key(self, client: Any, hostname: str, key: Any) -> None:
-        raise _UnknownHostError(key.fingerprint)
+        if not self._keys:
+            raise _UnknownHostError(key.fingerprint)
+        if key not in self._keys:
+            raise paramiko.BadHostKeyException(hostname, key, self._keys[0])
 
-
-def _host_keys(files: list[Path]) -> list[Any]:
-    """paramiko's own reader gives up on a whole file at a line that starts with a marker, such as `@revoked`."""
-    entries, revoked = [], []
-    for file in files:
-        for line in file.read_text(errors="replace").splitlines():
-            with suppress(InvalidHostKey, paramiko.SSHException, ValueError):
-                fields = line.split()
-                if fields[:1] == ["@revoked"]:
-                    revoked.append(HostKeyEntry.from_line(" ".join(fields[1:])))
-                elif fields and fields[0][0] not in "#@":
-                    entries.append(HostKeyEntry.from_line(" ".join(fields)))
-    return [entry for entry in entries if entry and all(entry.key != each.key for each in revoked if each)]
+    def transport(self, *arguments: Any, **options: Any) -> Any:
+        """One that asks the server first for a key of a known type."""
+        transport, known = paramiko.Transport(*arguments, **options), {key.get_name() for key in self._keys}
+        security = transport.get_security_options()
+        security.key_types = sorted(
+            security.key_types, key=lambda name: ("ssh-rsa" if name.startswith("rsa-") else name) not in known
+        )
+        return transport
 
 
 class _FileSystem(SFTPFileSystem):  # type: ignore[misc]
@@ -60,13 +63,11 @@ class _FileSystem(SFTPFileSystem):  # type: ignore[misc]
         given = dict(self.ssh_kwargs)
         self.client = paramiko.SSHClient()
         self.client.set_log_channel(_QUIET.name)
-        self.client.set_missing_host_key_policy(_RefuseUnknown())
-        for entry in given.pop("host_keys"):
-            for name in entry.hostnames:
-                self.client.get_host_keys().add(name, entry.key.get_name(), entry.key)
+        policy = _AcceptOnly(given.pop("host_keys"))
+        self.client.set_missing_host_key_policy(policy)
         limits = dict.fromkeys(("banner_timeout", "auth_timeout", "channel_timeout"), given["timeout"])
         try:
-            self.client.connect(self.host, **given, **limits)
+            self.client.connect(self.host, **given, **limits, transport_factory=policy.transport)
             channel = self.client.get_transport().open_session()
             channel.settimeout(given["timeout"])
             channel.invoke_subsystem("sftp")
@@ -123,7 +124,8 @@ class SftpSource(FolderSource):
             given["key_filename"] = str(self._file_option("key_filename"))
         unnamed = given.keys().isdisjoint({"password", "key_filename"})
         defaults = {"allow_agent": unnamed, "look_for_keys": unnamed, "port": self._address.port or 22}
-        return defaults | given | {"host_keys": _host_keys(files), "timeout": self.options.timeout}
+        keys = host_keys(files, self._address.host.strip("[]"), self._address.port or 22)
+        return defaults | given | {"host_keys": keys, "timeout": self.options.timeout}
 
     def _connect(self) -> Any:
         host, origin = self._address.host.strip("[]"), self._address.origin

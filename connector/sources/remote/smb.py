@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from importlib.util import find_spec
 from stat import S_ISDIR
 from typing import Any
 from uuid import uuid4
@@ -13,12 +14,13 @@ import smbclient.path
 from fsspec.implementations.smb import SMBFileSystem
 from smbprotocol.connection import Connection
 from smbprotocol.exceptions import BadNetworkName, SMBAuthenticationError, SMBException, SMBResponseException
-from smbprotocol.file_info import FileAttributes
+from smbprotocol.file_info import FileAttributes, FileInformationClass
 from smbprotocol.header import NtStatus
 from smbprotocol.reparse_point import ReparseTags
 
 from connector.errors import ConfigError, SourceError
 from connector.sources.locations import parse_address
+from connector.sources.remote.connections import is_gone
 from connector.sources.remote.folders import FolderSource
 from connector.sources.remote.options import read_options
 from connector.sources.remote.store import Kind, Listed
@@ -26,6 +28,8 @@ from connector.sources.settings import SourceSettings
 
 _OPTIONS = ("username", "password", "domain", "encrypt", "require_signing", "auth_protocol")
 _LINKS = (ReparseTags.IO_REPARSE_TAG_SYMLINK, ReparseTags.IO_REPARSE_TAG_MOUNT_POINT)
+_INSTALL_KERBEROS = "pip install 'pagedex[kerberos]'; on Linux, first: apt install gcc python3-dev libkrb5-dev"
+_LISTED_FIELDS = ("file_name", "file_attributes", "ea_size", "end_of_file", "last_write_time", "change_time", "file_id")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -91,13 +95,21 @@ def _identity(file_id: int, modified_ns: int) -> str:
 
 def _listed(found: Any) -> Listed:
     """For a reparse point, the field `ea_size` holds its tag."""
-    info = found.smb_info
-    kind: Kind = "folder" if info.file_attributes & FileAttributes.FILE_ATTRIBUTE_DIRECTORY else "file"
-    if info.file_attributes & FileAttributes.FILE_ATTRIBUTE_REPARSE_POINT and info.ea_size in _LINKS:
+    info = {name: found[name].get_value() for name in _LISTED_FIELDS}
+    kind: Kind = "folder" if info["file_attributes"] & FileAttributes.FILE_ATTRIBUTE_DIRECTORY else "file"
+    if info["file_attributes"] & FileAttributes.FILE_ATTRIBUTE_REPARSE_POINT and info["ea_size"] in _LINKS:
         kind = "other"
-    modified, changed = _nanoseconds(info.last_write_time), _nanoseconds(info.change_time)
-    version, identity = f"{changed}:{info.file_id}", _identity(info.file_id, modified)
-    return Listed(found.name.encode(), kind, info.end_of_file, modified, version, max(modified, changed), identity)
+    modified, changed = _nanoseconds(info["last_write_time"]), _nanoseconds(info["change_time"])
+    version, identity = f"{changed}:{info['file_id']}", _identity(info["file_id"], modified)
+    name = info["file_name"].decode("utf-16-le").encode()
+    return Listed(name, kind, info["end_of_file"], modified, version, max(modified, changed), identity)
+
+
+def _scan(path: str, pattern: str, session: dict[str, Any]) -> list[Listed]:
+    """`smbclient.scandir` connects to the targets of the DFS links in a folder, and fails whole if one is down."""
+    with smbclient.open_file(path, "rb", buffering=0, share_access="rwd", file_type="dir", **session) as folder:
+        found = folder.query_directory(pattern, FileInformationClass.FILE_ID_FULL_DIRECTORY_INFORMATION)
+        return [listed for listed in map(_listed, found) if listed.name not in (b".", b"..")]
 
 
 class SmbSource(FolderSource):
@@ -112,6 +124,8 @@ class SmbSource(FolderSource):
         typed = {"username": address.user.replace(";", "\\"), "password": address.password}
         variables = {name: os.environ.get(f"PAGEDEX_SMB_{name.upper()}") for name in typed}
         options = read_options(settings, _OPTIONS, typed, variables)
+        if options.client.get("auth_protocol") == "kerberos" and not (find_spec("gssapi") and find_spec("krb5")):
+            raise ConfigError(f"{address.origin}: Kerberos needs the packages gssapi and krb5", _INSTALL_KERBEROS)
         super().__init__(settings, options, f"{address.origin}/", address.path.encode())
 
     def _connect(self) -> Any:
@@ -136,10 +150,18 @@ class SmbSource(FolderSource):
         return Listed(b"", kind, identity=_identity(found.st_ino, found.st_mtime_ns))
 
     def _list(self, fs: Any, place: bytes, pattern: str = "*") -> list[Listed]:
-        with fs.reaching(place) as path:
-            names = [_listed(found) for found in smbclient.scandir(path, pattern, **fs.session)]
-            if not names:  # Samba shows a folder that may not be entered as empty, but denies access to any name in it
-                smbclient.path.exists(f"{path}\\any", **fs.session)
+        """A DFS link whose target is down is "not found" too, but the folder above still lists it."""
+        try:
+            with fs.reaching(place) as path:
+                names = _scan(path, pattern, fs.session)
+                if not names:  # Samba shows a folder that may not be entered as empty, but denies any name in it
+                    smbclient.path.exists(f"{path}\\any", **fs.session)
+        except Exception as error:
+            above, _, name = place.rstrip(b"/").rpartition(b"/")
+            if is_gone(error) and above and any(each.kind == "folder" for each in self._list(fs, above, name.decode())):
+                message = "the folder is listed but cannot be opened, as when its DFS target is down"
+                raise SourceError(message, "check the server that it links to") from None
+            raise
         return names
 
     def _describe(self, fs: Any, place: bytes) -> Listed:

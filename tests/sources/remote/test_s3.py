@@ -1,6 +1,6 @@
 import pytest
 
-from connector.errors import SourceError
+from connector.errors import FileGoneError, SourceError
 from connector.sources.remote.s3 import S3Source
 from tests.support.stores import SECRET
 
@@ -55,3 +55,68 @@ def test_keys_come_from_the_url_or_the_environment(s3, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "dummy-key")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
     assert len(list(s3.source(options=none).walk())) == 1
+
+
+def test_a_key_is_found_although_a_longer_one_is_listed_first(s3, monkeypatch):
+    for key in ("report.txt", "report.txt.bak"):
+        s3.put(key)
+    source, ask = s3.source(), S3Source._page
+    entries = list(source.walk())
+
+    def backwards(*arguments, MaxKeys=1000, **request):  # noqa: N803
+        page = ask(*arguments, **request)
+        return page | {"Contents": page.get("Contents", [])[::-1][:MaxKeys]}
+
+    monkeypatch.setattr(S3Source, "_page", backwards)
+    assert [source.stat(entry.path) for entry in entries] == entries
+    with pytest.raises(FileGoneError):
+        source.stat(b"report")
+
+
+def test_a_directory_bucket_is_listed_only_by_folder(s3, monkeypatch, tmp_path):
+    for key in ("p/a/b.txt", "p/ab.txt"):
+        s3.put(key)
+    source, ask = s3.source("p"), S3Source._page
+    source._is_directory_bucket = True  # under a name that ends in --x-s3, the client would ask Amazon for a session
+
+    def by_folder(*arguments, **request):
+        assert request["Prefix"].endswith("/")
+        assert request.keys().isdisjoint({"StartAfter", "OptionalObjectAttributes"})
+        return ask(*arguments, **request)
+
+    monkeypatch.setattr(S3Source, "_page", by_folder)
+    (entry,) = source.walk(b"a")
+    assert source.stat(b"a/b.txt") == entry
+    with source.fetch(entry, tmp_path) as copy:
+        assert copy.read_bytes() == b"text"
+
+
+@pytest.mark.parametrize("listing_shows_it", [True, False])
+def test_an_archived_object_is_left_until_it_is_restored(s3, workspace, monkeypatch, listing_shows_it):
+    s3.client.put_object(Bucket=s3.name, Key="deed.txt", Body=b"easement", StorageClass="GLACIER")
+    workspace.source.update(url=s3.url(), options=s3.options)
+    (problem,) = workspace.index().problems
+    assert (problem.error, problem.remedy[:18]) == ("it is in archive storage", "restore the object")
+    assert workspace.find("deed") == [("/deed.txt", 0)]
+    with monkeypatch.context() as patch:
+        patch.setattr(S3Source, "_stream", None)
+        report = workspace.index()
+    assert (report.unchanged, report.planned) == (1, 0)
+    with workspace.open() as opened:
+        assert [each.error for each in opened.failures()] == [problem.error]
+
+    s3.client.restore_object(Bucket=s3.name, Key="deed.txt", RestoreRequest={"Days": 1})
+    ask = S3Source._page
+
+    def as_amazon(*arguments, **request):
+        page = ask(*arguments, **request)
+        for item in page["Contents"] if "OptionalObjectAttributes" in request else ():
+            item["RestoreStatus"] = {"IsRestoreInProgress": False, "RestoreExpiryDate": item["LastModified"]}
+        return page
+
+    if listing_shows_it:
+        monkeypatch.setattr(S3Source, "_page", as_amazon)
+    workspace.index(retry_failed=not listing_shows_it)
+    assert workspace.find("easement") == [("/deed.txt", 1)]
+    monkeypatch.undo()
+    assert (workspace.index().planned, workspace.find("easement")) == (0, [("/deed.txt", 1)])

@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+from contextlib import nullcontext
 
 import paramiko
 import pytest
@@ -75,3 +77,34 @@ def test_a_link_that_replaces_a_file_or_its_folder_is_not_served(sftp, replaced)
     link.symlink_to(sftp.folder / "private" / replaced)
     with pytest.raises(FileGoneError), source.open(b"a/b.txt"):
         pass
+
+
+@pytest.mark.parametrize(
+    ("lines", "accepted"),
+    [
+        (["{host} {key}", "{host} {other}"], True),
+        (["{host} {other}", "{host} {key}"], True),
+        (["[127.0.0.?]:* {key}"], True),
+        (["files.example.org,127.0.* {key}"], True),
+        (["|1|damaged|x {other}", "* {key}"], True),
+        (["*,!{host},!127.0.0.1 {key}"], False),
+        (["[127.0.0.2]:* {key}", "127.0.0.11 {key}"], False),
+        (["{host} {other}", "127.0.0.1 {key}"], False),
+    ],
+)
+def test_every_line_for_a_host_counts_as_it_does_for_ssh(sftp, lines, accepted):
+    host, key = sftp.known_hosts.read_text().strip().split(" ", 1)
+    other = sftp.stranger.with_suffix(".pub").read_text().strip()
+    sftp.known_hosts.write_text("".join(line.format(host=host, key=key, other=other) + "\n" for line in lines))
+    options = [f"UserKnownHostsFile={sftp.known_hosts}", "GlobalKnownHostsFile=none", "StrictHostKeyChecking=yes"]
+    options += ["BatchMode=yes", "PubkeyAuthentication=no", f"Port={sftp.relay.port}"]
+    argv = ["ssh", "-F", "none", *(f"-o{option}" for option in options), "127.0.0.1"]
+    assert ("Permission denied" in subprocess.run(argv, capture_output=True, text=True).stderr) is accepted
+    with nullcontext() if accepted else pytest.raises(SourceError, match="host key"):
+        assert list(sftp.source().walk()) == []
+
+
+def test_a_server_with_keys_of_several_types_is_asked_for_the_known_one(sftp):
+    host = sftp.known_hosts.read_text().split()[0]
+    sftp.known_hosts.write_text(f"{host} {sftp.stranger.with_name('host-rsa.pub').read_text()}")
+    assert list(sftp.source().walk()) == []

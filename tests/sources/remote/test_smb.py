@@ -1,7 +1,9 @@
+import sys
+
 import pytest
 import smbclient
 
-from connector.errors import SourceError
+from connector.errors import ConfigError, SourceError
 from connector.sources.base import Unreadable
 from tests.support.stores import SECRET, USER
 
@@ -56,3 +58,27 @@ def test_a_link_to_a_folder_above_does_not_repeat_its_files(smb):
     (smb.folder / "a/up").symlink_to("..")
     (smb.folder / "a/here").symlink_to(".")
     assert [item.path for item in smb.source().walk()] == [b"a/b.txt"]
+
+
+def test_a_folder_whose_dfs_target_is_down_is_unreadable_and_its_files_are_not_gone(smb, workspace):
+    smb.put("a.txt")
+    smb.put("target/deep/b.txt")
+    target = (smb.folder / "target").rename(smb.folder.with_name("dfs-target"))
+    (smb.folder / "linked").symlink_to(r"msdfs:127.0.0.1\target")
+    url = smb.url().replace("/share/", "/dfs/")
+    workspace.source.update(url=url, options=smb.options)
+    assert (workspace.index().problems, workspace.paths()) == ([], ["/a.txt", "/linked/deep/b.txt"])
+    target.rename(smb.folder.with_name(f"{smb.name}-away"))
+    (problem,) = workspace.index().problems
+    assert (problem.status, problem.path) == ("unreadable", f"{url}linked")
+    assert workspace.paths() == ["/a.txt", "/linked/deep/b.txt"]
+    with pytest.raises(SourceError, match="DFS target"):
+        smb.source(url=url).stat(b"linked/deep/b.txt")
+    (smb.folder / "linked").unlink()
+    assert (workspace.index().deleted, workspace.paths()) == (1, ["/a.txt"])
+
+
+def test_kerberos_without_its_packages_names_the_extra(smb, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gssapi", None)
+    with pytest.raises(ConfigError, match=r"pagedex\[kerberos\]"):
+        smb.source(options={"auth_protocol": "kerberos"})
