@@ -16,23 +16,29 @@ from tests.support.pdfs import make_scan
 from tests.support.workspace import COMMAND, environment
 
 
-def index_while_killing(workspace, program, number, spared=frozenset()):
+def index_while_killing(workspace, program, number):
     with ThreadPoolExecutor(1) as thread:
         indexing = thread.submit(workspace.index)
         while not indexing.done():
             for child in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
-                    if child.name() == program and spared.isdisjoint(child.cmdline()):
+                    if child.name() == program:
                         child.send_signal(number)
             time.sleep(0.02)
         return indexing.result()
 
 
-@pytest.mark.parametrize("spared", [{"--list-langs"}, {"--list-langs", "--version"}])
-def test_a_file_whose_tesseract_was_killed_is_read_by_the_next_pass(workspace, spared):
-    needs.program("tesseract", "tesseract-ocr")
+@pytest.mark.parametrize("spared", ["--list-langs", "--list-langs|--version"])
+def test_a_file_whose_tesseract_was_killed_is_read_by_the_next_pass(workspace, tmp_path, monkeypatch, spared):
+    """It can end too soon to be caught running, so it is killed as it starts."""
+    tesseract = needs.program("tesseract", "tesseract-ocr")
+    (doomed := tmp_path / "bin/tesseract").parent.mkdir()
+    doomed.write_text(f'#!/bin/sh\ncase $1 in {spared}) exec {tesseract} "$@";; *) kill -9 $$;; esac\n')
+    doomed.chmod(0o755)
     make_scan(workspace.docs / "scan.pdf", ["The tenant pays the deposit"])
-    (problem,) = index_while_killing(workspace, "tesseract", signal.SIGKILL, spared).problems
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", f"{doomed.parent}:{os.environ['PATH']}")
+        (problem,) = workspace.index().problems
     assert "killed by signal 9" in problem.error
     assert workspace.index().exit_code == 0
     assert workspace.find("tenant") == [("/scan.pdf", 1)]
