@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote_to_bytes
 
+from connector.advice import source_argument
 from connector.documents import document_file_id
 from connector.errors import SourceError
 from connector.execution.base import CancelToken
@@ -85,12 +86,13 @@ class Lister:
         """
         target, source, name = listing.target, listing.source, listing.target.source.name
         remembered, mounted = self._mount_points(name), source.mount_points()
+        named = source_argument(name, without_secrets(target.source.url))
         spared: set[bytes] = set()
         for path in sorted(remembered - (listing.mounted & mounted)):
             wanted = source.enters(path) and all(inside(path, skipped) is None for skipped in target.skip)
             if wanted and not self.options.allow_mass_delete and self.worklist.has_gone(name, path):
                 self.worklist.spare(name, path)
-                remedy = "mount it, or if its files are meant to go, index this source with --allow-mass-delete"
+                remedy = f"mount it, or if its files are meant to go, run: pagedex index --allow-mass-delete {named}"
                 cause = "its disk is no longer mounted, so nothing under it was deleted"
                 self.report.note(Problem(name, source.real_path(path), "unreadable", cause, remedy))
                 spared.add(path)
