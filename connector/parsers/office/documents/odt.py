@@ -1,5 +1,6 @@
 """ODT documents. LibreOffice and Word save a soft page break wherever their layout began a page."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,6 +32,7 @@ from connector.parsers.office.odf.package import (
 
 _PAGE_BREAKS = frozenset({"page", "even-page", "odd-page"})
 _NOTE_KINDS: dict[str, NoteKind] = {f"{TEXT}note": "footnote", f"{OFFICE}annotation": "comment"}
+_LENGTH = re.compile(r"\d{1,9}(?:\.\d+)?")
 _MOST_ANCESTORS = 20
 
 
@@ -59,6 +61,7 @@ class _Reader:
             if family == "text" and style.find(f"*[@{TEXT}display='none']") is not None
         }
         document.find_raised_styles()
+        self._grid: list[int] = []
         self._list_level = -1
         self._starts_item = False
         self._breaks: dict[tuple[str, str | None], tuple[str | None, bool, bool]] = {}
@@ -84,7 +87,9 @@ class _Reader:
                 self._break_pending = after
             elif tag == f"{TABLE}table":
                 after = self._begin("table", element.get(f"{TABLE}style-name"))
+                outer, self._grid = self._grid, self._column_edges(element)
                 self._children(element)
+                self._grid = outer
                 self._flow.end_table()
                 self._break_pending = after
             elif tag == ROW:
@@ -151,16 +156,33 @@ class _Reader:
     def _row(self, row: etree._Element) -> list[Block]:
         """A row that runs over a page break may have a soft break in each of its cells."""
         cells = [pages for cell in row.iterchildren(*CELLS) for pages in [self._cell(cell)] * repeats(cell)]
+        edges: tuple[int, ...] = ()
+        if len(cells) == len(self._grid) - 1:
+            tags = [tag for cell in row.iterchildren(*CELLS) for tag in [cell.tag] * repeats(cell)]
+            starts = [column for column, tag in enumerate(tags) if tag == f"{TABLE}table-cell"]
+            cells, edges = [cells[column] for column in starts], tuple(self._grid[at] for at in (*starts, -1))
         is_header = next(row.iterancestors()).tag == f"{TABLE}table-header-rows"
         return [
             Block(
                 "\t".join("\n".join(block.text for block in cell if block.text).replace("\t", " ") for cell in page),
                 asides=tuple((0, aside) for cell in page for block in cell for _, aside in block.asides),
-                edges=(),
+                edges=edges,
                 is_header=is_header,
             )
             for page in zip_longest(*cells, fillvalue=list[Block]())
         ]
+
+    def _column_edges(self, table: etree._Element) -> list[int]:
+        """Where its columns start and end, or nothing if one has no width. A table keeps to one unit."""
+        edges = [0]
+        for column in table.iterchildren(f"{TABLE}table-column"):
+            style = self._styles.get(("table-column", column.get(f"{TABLE}style-name")))
+            sizes = (part.get(f"{STYLE}column-width", "") for part in (() if style is None else style))
+            if not (width := _LENGTH.match(next(sizes, ""))):
+                return []
+            for _ in range(repeats(column)):
+                edges.append(edges[-1] + round(1000 * float(width[0])))
+        return edges
 
     def _cell(self, cell: etree._Element) -> list[list[Block]]:
         outer = self._flow, self._master

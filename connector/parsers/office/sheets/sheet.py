@@ -102,8 +102,10 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
         written += len(text)
 
     part = _Part()
+    cut_header = max((number for number, row in names if row_size(row) > PAGE_CHARACTERS), default=0)
     for number, item in _items(chain(top, rows), sheet.notes, names[0][0] if names else 0):
-        if not part.add(number, item):
+        leaves_cut_header = cut_header and part.items and part.items[-1][0] == cut_header  # it names only some columns
+        if leaves_cut_header or not part.add(number, item):
             write(part, is_last=False)
             part = _Part()
             part.add(number, item)

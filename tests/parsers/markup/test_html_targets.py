@@ -1,0 +1,89 @@
+from email.message import EmailMessage
+
+import pytest
+
+from connector import get_parser
+from connector.blocks.types import Code, Heading, ListItem, Note, Paragraph, Table
+from tests.support.parsing import run
+
+MERGED = """<table><caption>Ledger</caption>
+<tr><th rowspan=2>Name<th colspan=2>Amount<th rowspan=2>Balance
+<tr><th>Debit<th>Credit
+<tr><td rowspan=2><p>Acme</p><p>Ltd</p><td>500<td>&nbsp;<td><div>9500</div>
+<tr><td><td>700<td>10200</table>"""
+ROWS = (
+    ("Name", "Amount", "", "Balance"),
+    ("", "Debit", "Credit", ""),
+    ("Acme Ltd", "500", "", "9500"),
+    ("", "", "700", "10200"),
+)
+
+
+@pytest.fixture
+def pages(tmp_path):
+    def pages(text, parser="html", **options):
+        (path := tmp_path / "page").write_text(text)
+        result = run(get_parser(parser, **options), path)
+        assert result.failure is None
+        return result.pages
+
+    return pages
+
+
+@pytest.mark.parametrize("options", [{}, {"page_class": "page"}])
+def test_merged_cells_keep_the_others_in_their_columns(pages, options):
+    assert pages(f'<div class="page">{MERGED}</div>', **options)[0].blocks == [Paragraph("Ledger"), Table(ROWS, 2)]
+
+
+def test_a_mail_keeps_a_table_inside_the_tables_that_lay_it_out(pages):
+    mail = EmailMessage()
+    mail["Subject"] = "Statement"
+    mail.set_content("Dear Ann")
+    html = f"<table><tr><td></td><td><table><tr><td><h1>Dear Ann</h1><p>Hello</p>{MERGED}</table></td></table>"
+    mail.add_alternative(html, subtype="html")
+    (page,) = pages(mail.as_string(), "eml")
+    assert page.blocks[1:] == [Heading("Dear Ann"), Paragraph("Hello"), Paragraph("Ledger"), Table(ROWS, 2)]
+
+
+def test_a_long_table_is_cut_between_rows_and_repeats_its_header(pages):
+    rows = [(f"Firm {n}. Of long standing", "", str(n)) for n in range(600)]
+    body = "".join("<tr><td>" + "<td>".join(row) for row in rows)
+    found = pages(f"<table><tr><th>Name<th>Debit<th>Credit{body}</table><p>After")
+    tables = [page.blocks[0] for page in found]
+    assert len(tables) > 2
+    assert {table.rows[0] for table in tables} == {("Name", "Debit", "Credit")}
+    assert [row for table in tables for row in table.rows[1:]] == rows
+    assert [page.number for page in found if "Debit" in page.text] == [1]
+
+
+def test_huge_spans_cost_no_room(pages):
+    body = "".join(f"<tr><td colspan=1000 rowspan=0>a{n}<td>b{n}" for n in range(1500))
+    found = pages(f"<table>{body}</table>")
+    assert sum(len(page.text) for page in found) < 100 * 3000
+    assert len({word for page in found for word in page.text.split()}) == 3000
+
+
+def test_lists_code_and_footnotes_are_marked(pages):
+    html = (
+        '<h2>Steps</h2><ol start=3><li><p>mix<ul><li>well</ul><li>bake</ol><pre> a\n  b</pre><p role="doc-footnote">x'
+    )
+    steps = [ListItem("mix", 0, 3), ListItem("well", 1), ListItem("bake", 0, 4)]
+    assert pages(html)[0].blocks == [Heading("Steps", 2), *steps, Code(" a\n  b"), Note("x", "footnote")]
+
+
+def test_markdown_comes_out_as_it_went_in(pages):
+    text = (
+        "## Steps\n\nSome \\*text\\*\n\n3. mix\n   - well\n\n| a | b |\n| --- | --- |\n|  | x\\|y |\n\n```\ncode\n```"
+    )
+    assert pages(text, "markdown")[0].markdown == text
+
+
+@pytest.mark.parametrize("parser", ["html", "markdown"])
+def test_ruby_does_not_split_its_word_and_its_reading_is_still_searched(pages, parser):
+    (page,) = pages("町の<ruby>図<rp>(</rp><rt>と</rt><rp>)</rp>書<rt>しょ</rt>館<rt>かん</rt></ruby>へ", parser)
+    assert (page.text, page.spellings) == ("町の図書館へ", "としょかん")
+
+
+def test_raised_numbers_stay_apart_from_their_words(pages):
+    html = 'rainfall<sup><a href="#n">12</a></sup>, silt<span style="vertical-align: super">3</span>, H<sub>2</sub>O'
+    assert pages(html + ", 1<sup>st</sup>")[0].text == "rainfall¹², silt³, H2O, 1st"
