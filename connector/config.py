@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from connector.access.settings import AccessSettings
 from connector.embeddings.settings import EmbeddingSettings
 from connector.errors import ConfigError
 from connector.index.settings import ServerSettings
@@ -51,6 +52,7 @@ class Settings:
     workers: int | None = None
     cluster: str | None = None
     shard: str | None = None
+    access: AccessSettings = field(default_factory=AccessSettings)
     file: Path | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -159,6 +161,8 @@ def _expanded(value: Any, place: str, room: list[int]) -> Any:
     if room[0] < 0:
         raise ConfigError(f"it expands to over {_MAX_VALUES:,} values")
     if isinstance(value, dict):
+        if place.startswith("sources[") and place.endswith("]") and value.get("readers", ()) is None:
+            raise ConfigError(f"{place}.readers: it is empty", "name its readers, or write [] for nobody")
         return {
             str(key): _expanded(item, f"{place}.{key}".lstrip("."), room)
             for key, item in value.items()
@@ -182,8 +186,10 @@ def _read_units(tree: dict[str, Any]) -> None:
     """Sizes may be written as `50MB`, and times as `2m`."""
     from pydantic import ByteSize, TypeAdapter
 
-    for name in ("limits", "elasticsearch", "daemon"):
-        section = tree[name] if isinstance(tree.get(name), dict) else {}
+    for name in ("limits", "elasticsearch", "daemon", "access", "access.ldap"):
+        section = tree
+        for step in name.split("."):
+            section = section[step] if isinstance(section.get(step), dict) else {}
         for key, value in section.items():
             if isinstance(value, str) and key.endswith(("_bytes", "_seconds")):
                 try:
@@ -200,11 +206,14 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
         is_url = scheme_of(path) or path.lower().startswith(("file:", "\\\\"))
         return path if is_url else os.path.join(folder, os.path.expanduser(path))
 
-    server = settings.elasticsearch
+    server, ldap = settings.elasticsearch, settings.access.ldap
+    if ldap and ldap.ca_certificate:
+        ldap = replace(ldap, ca_certificate=anchor(ldap.ca_certificate))
     return replace(
         settings,
         sources=tuple(replace(source, url=anchor(source.url)) for source in settings.sources),
         elasticsearch=replace(server, ca_certificate=server.ca_certificate and anchor(server.ca_certificate)),
         embeddings=settings.embeddings and settings.embeddings.anchored(folder),
+        access=replace(settings.access, ldap=ldap),
         data=settings.data and anchor(settings.data),
     )

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
 from urllib.parse import quote, unquote_to_bytes
 
+from connector.access.rules import Rules
 from connector.model import Document, Page, display_path, file_id
 
 MEMBER = "!/"
@@ -88,6 +89,7 @@ class Placement:
 
     `path` is the exact path in the source, and `member` is "" or a path inside that file, such as `!/a.zip!/b.pdf`.
     `real` is the full path of the file in the source, and `indexed` is when its pages were written.
+    `access` says who may read it, if its source is restricted.
     """
 
     source: str
@@ -99,6 +101,7 @@ class Placement:
     tags: tuple[str, ...] = ()
     member: str = ""
     indexed: str = field(default_factory=lambda: timestamp(datetime.now(UTC)), compare=False)
+    access: Rules | None = None
 
     def of_member(self, member: str) -> "Placement":
         return replace(self, member=member) if member != self.member else self
@@ -150,6 +153,7 @@ class Placement:
             source=self.source,
             tags=list(self.tags) or None,
             attributes=self.attributes or None,
+            access=self.access.as_json if self.access else None,
         )
 
     @classmethod
@@ -166,6 +170,7 @@ class Placement:
             (tags,) if isinstance(tags := document.get("tags", ()), str) else tuple(tags),  # as a pipeline may set it
             member,
             file["indexing_date"],
+            Rules.from_json(document["access"]) if "access" in document else None,
         )
 
 

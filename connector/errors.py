@@ -46,6 +46,20 @@ class LockedError(PagedexError):
     """Another process is writing to the same destination."""
 
 
+class AccessError(PagedexError):
+    """Whoever asks is not a known reader, or may not do this. A hidden file is never answered with it."""
+
+    exit_code = 2
+
+
+class ThrottledError(PagedexError):
+    """Too many wrong passwords were tried."""
+
+
+class DirectoryError(PagedexError):
+    """The directory of accounts cannot be asked, so nobody's groups are known."""
+
+
 class SourceError(PagedexError):
     """A source, or a file in it, cannot be listed or read."""
 

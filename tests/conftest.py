@@ -5,7 +5,13 @@ from collections import Counter
 
 import pytest
 
-pytest_plugins = ["tests.support.servers", "tests.support.workspace"]
+pytest_plugins = [
+    "tests.support.domain",
+    "tests.support.shares",
+    "tests.support.trees",
+    "tests.support.servers",
+    "tests.support.workspace",
+]
 
 
 @pytest.fixture(autouse=True, scope="session")

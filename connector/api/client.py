@@ -90,19 +90,30 @@ class Pagedex:
         pages_per_file: int = 3,
         facets: bool = False,
         sort: Sort = "relevance",
+        reader: str | None = None,
     ) -> Results:
-        """The best files with their best pages. `limit` and `offset` count files."""
-        return self._retriever.search(Search(query, scope, limit, offset, pages_per_file, facets, sort=sort))
+        """The best files with their best pages. `limit` and `offset` count files.
+
+        With a `reader`, here and below, there is only what that user may open.
+        """
+        return self._retriever.for_reader(reader).search(
+            Search(query, scope, limit, offset, pages_per_file, facets, sort=sort)
+        )
 
     def search_all(
-        self, query: str, *, scope: Literal["page", "file"] = "page", sort: Sort = "relevance"
+        self,
+        query: str,
+        *,
+        scope: Literal["page", "file"] = "page",
+        sort: Sort = "relevance",
+        reader: str | None = None,
     ) -> Iterator[Hit]:
         """Every matching page."""
-        return self._retriever.search_all(Search(query, scope, sort=sort))
+        return self._retriever.for_reader(reader).search_all(Search(query, scope, sort=sort))
 
-    def export(self) -> Iterator[Document]:
+    def export(self, *, reader: str | None = None) -> Iterator[Document]:
         """Every page document, by `file.id` and page."""
-        return self._retriever.export()
+        return self._retriever.for_reader(reader).export()
 
     def status(self) -> dict[str, Any]:
         """Sources, counts and the last run, from the ledger."""

@@ -5,17 +5,20 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
+from connector.access.readers import Reader
 from connector.api import assembly
 from connector.api.advising import adviser
+from connector.api.restriction import Policy, RestrictedIndex, may_open_now
 from connector.api.upgrading import upgrade_if_outdated
 from connector.config import Settings
 from connector.documents import PageDocument
-from connector.errors import NotIndexedError
+from connector.errors import AccessError, NotIndexedError
 from connector.index.base import Index, PageSpan
 from connector.index.query import highlight
 from connector.index.results import Hit, Results, Search
@@ -53,6 +56,9 @@ class Retriever:
 
     Without an `extractor`, it starts workers of its own when they are first needed, and `close` ends them. `followed`
     gives a daemon's settings for a source, which may hold secrets that are not stored.
+
+    It shows everything, as its owner holds the data folder. `for_reader` gives a copy that shows less, so what is made
+    on first use is kept in `_whole`, the original.
     """
 
     def __init__(
@@ -74,6 +80,27 @@ class Retriever:
         self._recent_status: tuple[float, dict[str, Any]] = (0, {})
         self._resources = ExitStack()
         self._lock = Lock()
+        self.policy = Policy(settings)
+        self._whole = self
+        self._reader: Reader | None = None
+        self._admin = True
+
+    def for_reader(self, reader: Reader | str | None, *, admin: bool = False) -> Retriever:
+        """The same door for one reader, to whom a file that they may not open is not there. It is cheap to make."""
+        if reader is None:
+            return self
+        if self._reader:
+            raise AccessError("the reader has already been chosen")
+        narrowed = copy(self)
+        narrowed._reader = self.policy.readers.named(reader) if isinstance(reader, str) else reader
+        narrowed._admin = admin
+        return narrowed
+
+    def require_admin(self) -> None:
+        if not self._admin:
+            raise AccessError(
+                "this names the files of every source", "ask as one of access.admins, or with daemon.token"
+            )
 
     def search(self, request: Search) -> Results:
         return self._index.search(request)
@@ -82,15 +109,14 @@ class Retriever:
         return self._index.search_all(request)
 
     def export(self) -> Iterator[Document]:
-        return self._stored.export()
+        return self._restricted(self._stored).export()
 
     def page(self, file_id: str, number: int | None = None) -> PageDocument:
         """The page of this number, or else the file's first document."""
         numbers = range(2) if number is None else range(number, number + 1)
         if found := self._index.read(PageSpan(file_id, numbers)):
             return found[0]
-        what = "file" if number is None else "page"
-        raise NotIndexedError(f"this {what} is not in the index", "it may have been moved or deleted; search again")
+        raise _not_indexed("file" if number is None else "page")
 
     def view(self, file_id: str, number: int, query: str = "") -> PageView:
         from connector.originals.pictures import has_picture
@@ -120,25 +146,31 @@ class Retriever:
 
     def original(self, file_id: str) -> AbstractContextManager[BinaryIO]:
         """A file in a source comes as it is now. A member is unpacked by a worker, and comes as it was indexed."""
-        return self._files.open(self.page(file_id))
+        document = self.page(file_id)
+        source = self._source(document.placement.source)
+        if self._reader and source and not may_open_now(self._reader, source, document.placement.path):
+            raise _not_indexed("file")
+        return self._files.open(document)
 
     def status(self, *, may_be_recent: bool = False) -> dict[str, Any]:
         """Counting a large ledger is slow. With `may_be_recent`, it gets a small share of time however often asked."""
         from connector.ingest.status import summary
 
+        self.require_admin()
         self._upgrade_ledger()
-        expires, counts = self._recent_status
+        expires, counts = self._whole._recent_status
         if (began := time.monotonic()) >= expires or not may_be_recent:
             composite = self._extractor.composite if self._extractor else assembly.composite_of(self._settings)
             counts = summary(self._destination, assembly.source_list_of(self._settings), composite, self._advise)
             if (spent := time.monotonic() - began) > _SLOW_STATUS_SECONDS:
-                self._recent_status = began + spent / _STATUS_SHARE_OF_TIME, counts
+                self._whole._recent_status = began + spent / _STATUS_SHARE_OF_TIME, counts
         return {"index": self._stored.describe(), **counts}
 
     def failures(self, status: str | None = None) -> Iterator[Problem]:
         """Each file that is not wholly indexed, or else has this status. One thread reads it, and may stop early."""
         from connector.ingest.status import failures
 
+        self.require_admin()
         self._upgrade_ledger()
         found = failures(self._destination, assembly.source_list_of(self._settings), status)
         return (problem.advised(self._advise) for problem in found)
@@ -146,8 +178,15 @@ class Retriever:
     def close(self) -> None:
         self._resources.close()
 
+    @property
+    def _index(self) -> Index | RestrictedIndex:
+        return self._restricted(self._whole._upgraded)
+
+    def _restricted(self, index: Index) -> Index | RestrictedIndex:
+        return RestrictedIndex(index, self.policy.visibility(self._reader)) if self._reader else index
+
     @cached_property
-    def _index(self) -> Index:
+    def _upgraded(self) -> Index:
         """In the present format. A daemon has the lock, and upgrades it when it first reaches it."""
         if not self._in_daemon:
             upgrade_if_outdated(self._destination, self._stored, ledger=False)
@@ -165,11 +204,11 @@ class Retriever:
 
     @property
     def _files(self) -> Files:
-        return self._open_originals()[0]
+        return self._whole._open_originals()[0]
 
     @property
     def _pictures(self) -> Pictures:
-        return self._open_originals()[1]
+        return self._whole._open_originals()[1]
 
     def _open_originals(self) -> tuple[Files, Pictures]:
         from tempfile import TemporaryDirectory
@@ -187,3 +226,7 @@ class Retriever:
                 files = Files(self._extractor, self.page, self._source)
                 self._originals = files, Pictures(files, PICTURE_WIDTH)
             return self._originals
+
+
+def _not_indexed(what: str) -> NotIndexedError:
+    return NotIndexedError(f"this {what} is not in the index", "it may have been moved or deleted; search again")

@@ -11,8 +11,9 @@ def export(
     url: options.Url = None,
     index_name: options.IndexName = None,
     verbose: options.Verbose = False,
+    reader: options.Reader = None,
 ) -> None:
     """Print every page document as JSON lines, by file.id and page."""
     with Pagedex(options.settings_from(config, data, url, index_name, verbose)) as pagedex:
-        for document in pagedex.export():
+        for document in pagedex.export(reader=reader):
             json_line(document)

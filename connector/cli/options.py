@@ -23,6 +23,7 @@ Url = Annotated[
 ]
 IndexName = Annotated[str | None, Option("--index", envvar="PAGEDEX_INDEX", metavar="NAME", help="The index's name.")]
 Verbose = Annotated[bool, Option("--verbose", help="Log details to standard error.")]
+Reader = Annotated[str | None, Option("--as", metavar="USER", help="Show only what this user may open.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Workers = Annotated[
     int | None, Option("--workers", min=1, metavar="N", help="Worker processes; by default, one for each core.")

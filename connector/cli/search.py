@@ -45,6 +45,7 @@ def search(
     url: options.Url = None,
     index_name: options.IndexName = None,
     verbose: options.Verbose = False,
+    reader: options.Reader = None,
 ) -> None:
     """Find the best pages, grouped by file. Exits with 1 if there is none."""
     if unknown := next(
@@ -58,13 +59,13 @@ def search(
     text = " ".join(query).strip()
     with Pagedex(options.settings_from(config, data, url, index_name, verbose)) as pagedex:
         if every or csv:
-            hits = pagedex.search_all(text, scope=scope, sort=sort)
+            hits = pagedex.search_all(text, scope=scope, sort=sort, reader=reader)
             found = _print_csv(hits) if csv else _print_hits(hits, json)
             summary = "" if found else _NO_MATCH
         else:
             per_file = pages or (3 if scope == "page" else 10)
             results = pagedex.search(
-                text, scope=scope, limit=limit or 10, offset=offset, pages_per_file=per_file, sort=sort
+                text, scope=scope, limit=limit or 10, offset=offset, pages_per_file=per_file, sort=sort, reader=reader
             )
             found = _print_results(results, json)
             summary = _summary(results, offset)

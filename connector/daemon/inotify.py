@@ -22,11 +22,14 @@ _UNREADABLE = {errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ENA
 _LIMITS = {errno.ENOSPC: "fs.inotify.max_user_watches", errno.EMFILE: "fs.inotify.max_user_instances"}
 
 
-def changes(root: bytes, enters: Callable[[bytes], bool]) -> Generator[set[bytes], None, None]:
-    """The changed paths under `root`, from the moment of the first batch. It ends once events have been lost."""
+def changes(root: bytes, enters: Callable[[bytes], bool], modes: bool = False) -> Generator[set[bytes], None, None]:
+    """The changed paths under `root`, from the moment of the first batch. It ends once events have been lost.
+
+    With `modes`, a folder also counts as changed when only its permissions may have.
+    """
     try:
         with INotify() as kernel:
-            tree = _Tree(kernel, root, enters)
+            tree = _Tree(kernel, root, enters, modes)
             if not tree.add(b"") or b"" in tree.closed:
                 raise PermissionError(errno.EACCES, "its folder cannot be read")
             yield set()
@@ -60,13 +63,14 @@ class _Tree:
     `closed` are the folders that could not be read at the last look.
     """
 
-    def __init__(self, kernel: INotify, root: bytes, enters: Callable[[bytes], bool]) -> None:
+    def __init__(self, kernel: INotify, root: bytes, enters: Callable[[bytes], bool], modes: bool) -> None:
         self.folders: dict[int, bytes] = {}
         self.closed: set[bytes] = set()
         self._unmounted: set[bytes] = set()
         self._kernel = kernel
         self._root = root
         self._enters = enters
+        self._modes = modes
 
     def add(self, top: bytes) -> bool:
         """Watch a folder and those in it, and say whether any of them was not watched yet."""
@@ -103,7 +107,7 @@ class _Tree:
         added = not mask & (flags.DELETE | flags.MOVED_FROM) and self._enters(path) and self.add(path)
         if mask & (flags.DELETE | flags.MOVED_FROM):
             self.closed.discard(path)
-        return path if added or not mask & flags.ATTRIB or turned else b""
+        return path if added or not mask & flags.ATTRIB or turned or self._modes else b""
 
     def mounted_again(self) -> set[bytes]:
         """Mounting sends no event. Folders that lay on the unmounted disk are not there, and need no look."""

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from queue import SimpleQueue
 from typing import Any
 
+from connector.access.readers import Readers
 from connector.api import assembly
 from connector.api.requests import IndexRequest, targets_of
 from connector.api.retrieval import Retriever
@@ -165,6 +166,10 @@ class Daemon:
             sources = [previous.with_secrets(target.source) if previous else target.source for target in targets]
             for source in sources:
                 open_source(source).close()
+            if settings.access.user_header and not (settings.daemon.token or "").strip():
+                remedy = "set daemon.token, and let the proxy send it as Authorization: Bearer TOKEN"
+                raise ConfigError("access.user_header is believed only together with the token", remedy)
+            Readers(settings.access)  # refuses a missing package or certificate
             extractor = assembly.extractor_of(settings, composite, self._destination.scratch)
             resources.callback(extractor.close)
             source_list.save(source.name for source in sources)

@@ -12,6 +12,9 @@ from connector.daemon.schedule import Schedule, back_off
 from connector.ingest.state.source_list import Target
 from connector.sources.locations import inside
 from connector.sources.opening import open_source
+from connector.sources.permissions.base import Permissions
+from connector.sources.permissions.local import LocalPermissions
+from connector.sources.permissions.opening import open_permissions
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +23,9 @@ _MISSING_RETRY_SECONDS = 1
 _LONGEST_RETRY_SECONDS = 900
 
 
-def portable_changes(root: bytes, enters: Callable[[bytes], bool]) -> Generator[set[bytes], None, None]:
+def portable_changes(
+    root: bytes, enters: Callable[[bytes], bool], modes: bool = False
+) -> Generator[set[bytes], None, None]:
     """As `inotify.changes`, for other systems."""
     import watchfiles
 
@@ -74,16 +79,20 @@ class Watcher:
         with closing(open_source(self._target.source)) as source:
             root = os.fsencode(source.local_root() or "")
             watched, started = _identity(root), False
+            permissions = open_permissions(source)
+            top = _top_version(permissions)
 
             def enters(path: bytes) -> bool:
                 return source.enters(path) and self._is_ours(path)
 
-            with closing(changes(root, enters)) as batches:
+            with closing(changes(root, enters, self._target.source.permissions)) as batches:
                 for paths in batches:
                     if self._stopped.is_set() or _identity(root) != watched:
                         return
                     if not started:
                         started, self.watching, self._failures = True, True, 0
+                        self._schedule.list_by(self._name, 0)
+                    if top != (top := _top_version(permissions)):
                         self._schedule.list_by(self._name, 0)
                     wanted = [path for path in paths if enters(path) or (source.selects(path) and self._is_ours(path))]
                     self._report(root, set(wanted))
@@ -97,6 +106,11 @@ class Watcher:
 
     def _is_ours(self, path: bytes) -> bool:
         return all(inside(path, skipped) is None for skipped in self._target.skip)
+
+
+def _top_version(permissions: Permissions | None) -> str:
+    """No event comes for the permissions of the source's own folder, or of those above it."""
+    return permissions.top_version() if isinstance(permissions, LocalPermissions) else ""
 
 
 def _identity(folder: bytes) -> tuple[int, int]:

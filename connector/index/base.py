@@ -96,6 +96,10 @@ class Index(ABC):
         """Those of `read` that may be written again: an ingest pipeline must not meet text that it has changed."""
         return self.read(span)
 
+    def placements(self, spans: Sequence[PageSpan]) -> dict[str, Placement]:
+        """By `file.id`, the placement of each span's first page, where it is stored."""
+        return {span.file_id: page.placement for span in spans for page in self.read(span)[:1]}
+
     @abstractmethod
     def refresh(self) -> None:
         """Let searches see all that was written."""

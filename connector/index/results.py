@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
+from connector.access.visibility import Visibility
 from connector.errors import QueryError
 from connector.model import Document
 
@@ -11,7 +12,10 @@ Sort: TypeAlias = Literal["relevance", "newest", "oldest", "name"]
 
 @dataclass(frozen=True)
 class Search:
-    """`query` is what the person typed. `limit` and `offset` count files. `file_id` keeps it to one file."""
+    """`query` is what the person typed. `limit` and `offset` count files. `file_id` keeps it to one file.
+
+    `visibility` is set by the retriever, for a reader who may not see everything.
+    """
 
     query: str
     scope: Literal["page", "file"] = "page"
@@ -21,6 +25,7 @@ class Search:
     facets: bool = False
     sort: Sort = "relevance"
     file_id: str | None = None
+    visibility: Visibility | None = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         if self.scope not in {"page", "file"}:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
 
-from connector.sources.locations import without_secrets
+from connector.access.principals import read_principals
+from connector.sources.locations import scheme_of, without_secrets
 from connector.sources.selection import compile_patterns
 
 _UNIT_SECONDS = {
@@ -52,6 +53,11 @@ def _tags(typed: object) -> dict[str, str]:
     return {_text(key): _text(value) for key, value in (typed or {}).items()}
 
 
+def _readers(typed: object) -> tuple[str, ...] | None:
+    """An empty list admits nobody."""
+    return None if typed is None else read_principals(typed)
+
+
 @dataclass(frozen=True)
 class _ReadWith:
     """Tells pydantic, without importing it, to pass a typed value through `read` first."""
@@ -80,6 +86,8 @@ class SourceSettings:
     tags: Annotated[dict[str, str], _ReadWith(_tags)] = field(default_factory=dict)
     strategy: str | None = None
     options: dict[str, Any] = field(default_factory=dict, repr=False)
+    permissions: bool = False
+    readers: Annotated[tuple[str, ...] | None, _ReadWith(_readers)] = None
 
     def __post_init__(self) -> None:
         for name, read in (("include", _patterns), ("exclude", _patterns), ("interval", seconds), ("tags", _tags)):
@@ -90,6 +98,13 @@ class SourceSettings:
             raise ValueError("a source's name cannot hold a NUL character")
         if self.hints not in ("full", "mtime"):
             raise ValueError("hints should be full or mtime")
+        object.__setattr__(self, "readers", _readers(self.readers))
+        if self.permissions and scheme_of(self.url) not in ("", "smb"):
+            raise ValueError("permissions can be read from local folders and SMB shares only: list its readers instead")
+
+    @property
+    def restricted(self) -> bool:
+        return self.permissions or self.readers is not None
 
     def __repr__(self) -> str:
         shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}

@@ -67,6 +67,10 @@ class Access:
         return f"{until}.{hmac.new((self.token or '').encode(), f'session {until}'.encode(), 'sha256').hexdigest()}"
 
 
+def is_loopback_host(header: str) -> bool:
+    return _is_loopback((_split(header) or ("",))[0])
+
+
 def _without_scheme(text: str) -> str:
     return re.sub(r"^https?://", "", text.strip().lower()).rstrip("/")
 

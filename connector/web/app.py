@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from connector.web import schema, shell
 from connector.web.access import Access
 from connector.web.backend import Backend
+from connector.web.callers import CALLER, CallersBackend
 from connector.web.faults import answer_faults
 from connector.web.guard import Guard
 from connector.web.routes import monitoring, pages, searching
@@ -28,7 +29,8 @@ def create_app(backend: Backend, access: Access) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))] if guarded else [],  # it describes what `Guard` checks
         generate_unique_id_function=lambda route: route.name,
     )
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(Guard, access=access, backend=backend)
+    backend = CallersBackend(backend)
     answer_faults(app)
     for router in searching.routes(backend), pages.routes(backend), monitoring.routes(backend, guarded=guarded):
         app.include_router(router)
@@ -37,6 +39,6 @@ def create_app(backend: Backend, access: Access) -> FastAPI:
     @app.head("/", include_in_schema=False)
     @app.get("/", include_in_schema=False)
     def search_page() -> Response:
-        return shell.search_page(guarded=guarded)
+        return shell.search_page(guarded=CALLER.get().has_session)
 
     return app

@@ -2,10 +2,11 @@
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 
 from connector.errors import (
+    AccessError,
     BusyError,
     ChangedError,
     NotIndexedError,
@@ -18,6 +19,7 @@ from connector.errors import (
 
 _STATUSES: dict[type[PagedexError], int] = {
     QueryError: 400,
+    AccessError: 403,
     NotIndexedError: 404,
     SourceError: 404,
     ChangedError: 409,
@@ -29,6 +31,12 @@ _STATUSES: dict[type[PagedexError], int] = {
 
 def fault(status: int, error: str, remedy: str | None = None) -> JSONResponse:
     return JSONResponse({"error": error, "remedy": remedy}, status)
+
+
+def challenge(response: Response) -> Response:
+    response.status_code = 401
+    response.headers["WWW-Authenticate"] = 'Bearer realm="Pagedex"'
+    return response
 
 
 def answer_faults(app: FastAPI) -> None:

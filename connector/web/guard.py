@@ -1,18 +1,22 @@
 """What every request passes first, and what every answer carries."""
 
-from urllib.parse import parse_qs
+import logging
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from connector.web import shell
-from connector.web.access import SESSION_SECONDS, Access
-from connector.web.faults import fault
+from connector.errors import AccessError, DirectoryError
+from connector.web.access import Access
+from connector.web.backend import Backend
+from connector.web.callers import CALLER, Caller
+from connector.web.faults import challenge, fault
+from connector.web.sign_in import SignIn
+
+log = logging.getLogger(__name__)
 
 _HEALTH = frozenset({"/healthz", "/readyz"})
-_FORM_BYTES = 8192
 _UNLESS_GIVEN = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox allow-downloads",
@@ -24,12 +28,13 @@ _UNLESS_GIVEN = {
 
 
 class Guard:
-    """ASGI middleware. It checks the Host header and the token, and signs browsers in and out."""
+    """ASGI middleware. It checks the Host header, and lets a request pass only once it knows who made it."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, access: Access, backend: Backend) -> None:
         self._app = app
         self._access = access
-        self._cookie = f"pagedex-{access.port}"  # browsers share a host's cookies among its ports
+        self._backend = backend
+        self._sign_in: SignIn | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -43,59 +48,49 @@ class Guard:
             await send(message)
 
         try:
-            answer = await self._intercept(Request(scope, receive)) or self._app
+            found = await self._intercept(Request(scope, receive))
         except ClientDisconnect:
             return None
-        return await answer(scope, receive, send_with_headers)
+        if isinstance(found, Response):
+            return await found(scope, receive, send_with_headers)
+        before = CALLER.set(found)
+        try:
+            return await self._app(scope, receive, send_with_headers)
+        finally:
+            CALLER.reset(before)
 
-    async def _intercept(self, request: Request) -> Response | None:
+    async def _intercept(self, request: Request) -> Response | Caller:
         path, headers = request.scope["path"], request.headers
         if not self._access.admits_host(headers.get("host", "")):
             return fault(400, "this server does not answer to that host name", "add it to daemon.allowed_hosts")
         if path in _HEALTH:
-            return None
+            return Caller()
         # Another site may link here, but it may not ask from its own page: it could tell hits by the time they take.
         is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
         if headers.get("sec-fetch-site") in {"cross-site", "same-site"} and not is_link:
             return fault(403, "requests from the pages of other sites are refused")
-        if not self._access.token:
-            return None
+        try:
+            return await self._identify(request)
+        except AccessError as error:
+            return fault(403, error.message, error.remedy)
+        except DirectoryError as error:
+            log.warning("%s", error)
+            return fault(503, "your groups cannot be looked up at the moment", "try again later")
+
+    async def _identify(self, request: Request) -> Response | Caller:
+        path, policy = request.scope["path"], self._backend.retriever.policy
+        if not self._sign_in or self._sign_in.settings != policy.readers.settings:  # new settings end all sessions
+            self._sign_in = SignIn(self._access, policy.readers)
+        sign_in = self._sign_in
+        if not sign_in.required:
+            return Caller(admin=not policy.has_restrictions)
         if request.method == "POST" and path == "/":
-            return await self._sign_in(request)
+            return await sign_in.sign_in(request)
         if request.method == "POST" and path == "/sign-out":
-            response = RedirectResponse("./", 303)
-            response.delete_cookie(self._cookie)
-            return response
-        if self._is_signed(request):
-            return None
+            return sign_in.sign_out(request)
+        if caller := await sign_in.caller(request):
+            return caller
         if path == "/":
-            return _challenge(shell.sign_in_page())
-        return _challenge(fault(401, "this needs the token", "sign in, or send the header Authorization: Bearer TOKEN"))
-
-    def _is_signed(self, request: Request) -> bool:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and self._access.admits_token(token.encode("latin-1")):
-            return True
-        return self._access.admits_session(request.cookies.get(self._cookie, ""))
-
-    async def _sign_in(self, request: Request) -> Response:
-        """The form posts to the address that was asked for, so a shared link survives it."""
-        body = b""
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _FORM_BYTES:
-                return fault(413, f"a sign-in may have at most {_FORM_BYTES:,} bytes")
-        token = parse_qs(body.decode("latin-1")).get("token", [""])[0]
-        if not self._access.admits_token(token.encode()):
-            return _challenge(shell.sign_in_page("That is not the token."))
-        query = request.scope["query_string"].decode("latin-1")
-        response = RedirectResponse(f"./?{query}" if query else "./", 303)
-        secure = request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https:")
-        response.set_cookie(self._cookie, self._access.new_session(), SESSION_SECONDS, secure=secure, httponly=True)
-        return response
-
-
-def _challenge(response: Response) -> Response:
-    response.status_code = 401
-    response.headers["WWW-Authenticate"] = 'Bearer realm="Pagedex"'
-    return response
+            return sign_in.page(request)
+        needed = "a sign-in" if sign_in.settings.ldap else "the token"
+        return challenge(fault(401, f"this needs {needed}", "sign in, or send the header Authorization: Bearer TOKEN"))

@@ -213,5 +213,13 @@ class Status(_Counts):
     daemon: DaemonState
 
 
+class Reader(BaseModel):
+    """`sign_out` says whether there is a session that a POST to `/sign-out` would end."""
+
+    name: str | None
+    admin: bool
+    sign_out: bool
+
+
 class Health(_Model):
     status: Literal["ok"]

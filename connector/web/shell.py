@@ -11,6 +11,20 @@ from starlette.responses import HTMLResponse
 STATIC = Path(__file__).with_name("static")
 
 _POLICY = "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_PASSWORD_FORM = """<form method="post">
+<p class="muted">Use the name and password of your account at work.</p>
+<label for="username">Name</label>
+<input id="username" name="username" value="$name" autocomplete="username" autocapitalize="off" required autofocus>
+<label for="password">Password</label>
+<input id="password" name="password" type="password" autocomplete="current-password" required>
+<button class="button primary">Sign in</button>
+</form>"""
+_TOKEN_FORM = """<form method="post">
+<p class="muted">Whoever runs this server can give you its token.</p>
+<label for="token">Token</label>
+<input id="token" name="token" type="password" autocomplete="current-password" required autofocus>
+<button class="button primary">Sign in</button>
+</form>"""
 
 
 def search_page(*, guarded: bool) -> HTMLResponse:
@@ -20,11 +34,15 @@ def search_page(*, guarded: bool) -> HTMLResponse:
     return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 
 
-def sign_in_page(complaint: str = "") -> HTMLResponse:
-    """It carries its own style, since the token guards the static files too."""
+def sign_in_page(complaint: str = "", *, password: bool = False, token: bool = True, name: str = "") -> HTMLResponse:
+    """It carries its own style, since the static files are guarded too. `name` is what was typed before."""
+    forms = _TOKEN_FORM if token else ""
+    if password:
+        folded = f'<details><summary class="muted">Use the server\'s token</summary>{forms}</details>' if token else ""
+        forms = Template(_PASSWORD_FORM).substitute(name=escape(name)) + folded
     style = _read("base.css") + _read("sign-in.css")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    page = Template(_read("sign-in.html")).substitute(style=style, complaint=escape(complaint))
+    page = Template(_read("sign-in.html")).substitute(style=style, complaint=escape(complaint), forms=forms)
     return HTMLResponse(page, headers={"Content-Security-Policy": f"{_POLICY}; style-src 'sha256-{digest}'"})
 
 

@@ -48,7 +48,7 @@ def home():
 
 
 @contextmanager
-def serving(argv, port, **arguments):
+def serving(argv, port, host="127.0.0.1", **arguments):
     with tempfile.TemporaryFile() as log:
         server = subprocess.Popen(
             argv, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True, cwd="/", **arguments
@@ -56,7 +56,7 @@ def serving(argv, port, **arguments):
         try:
             deadline = time.monotonic() + 120
             while server.poll() is None and time.monotonic() < deadline:
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                with suppress(OSError), socket.create_connection((host, port)):
                     break
                 time.sleep(0.05)
             else:

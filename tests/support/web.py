@@ -45,8 +45,8 @@ class StillBackend:
 class Site(TestClient):
     """Calls the application in this process."""
 
-    def __init__(self, backend, token=None):
-        super().__init__(create_app(backend, Access("127.0.0.1", 8480, token)), base_url="http://127.0.0.1:8480")
+    def __init__(self, backend, token=None, host="127.0.0.1"):
+        super().__init__(create_app(backend, Access(host, 8480, token)), base_url="http://127.0.0.1:8480")
         self.backend = backend
 
     def search(self, query, **parameters):

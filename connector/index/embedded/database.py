@@ -23,10 +23,11 @@ _TABLES = f"""
 CREATE TABLE stamp (identity TEXT NOT NULL, generation TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, file_id TEXT NOT NULL UNIQUE, copy TEXT, path TEXT, modified TEXT, checksum TEXT,
-    sent TEXT, sort_name TEXT, source_name TEXT, facets TEXT, tags TEXT, relative BLOB, member TEXT,
+    sent TEXT, sort_name TEXT, source_name TEXT, access TEXT, facets TEXT, tags TEXT, relative BLOB, member TEXT,
     type TEXT, name TEXT, source TEXT, tag TEXT, author TEXT, title TEXT, language TEXT, virtual TEXT, real TEXT,
     sender TEXT, recipient TEXT, placement TEXT
 );
+CREATE INDEX files_with_rules ON files (id) WHERE access NOT NULL;
 CREATE INDEX files_by_copy ON files (copy);
 CREATE TABLE contents (id INTEGER PRIMARY KEY, page_count INTEGER NOT NULL, fields TEXT NOT NULL);
 CREATE TABLE pages (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, fields TEXT NOT NULL, {", ".join(fulltext.STORED)})

@@ -31,7 +31,7 @@ class Parameters(dict[str, object]):
 
 
 def restriction(request: Search, bind: Bind) -> list[str]:
-    """What a file must meet to be searched at all, whatever the query. Every search goes through this."""
+    """What a file must meet to be searched at all, whatever the query. Every search goes through this, and `access`."""
     return [f"file_id = {bind(request.file_id)}"] if request.file_id else []
 
 

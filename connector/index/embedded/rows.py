@@ -109,6 +109,7 @@ def place(db: sqlite3.Connection, placement: Placement, numbers: range) -> bool:
 def _placement_columns(placement: Placement) -> dict[str, Any]:
     return {
         "source_name": placement.source,
+        "access": placement.access.text if placement.access else None,
         "relative": placement.path,
         "member": placement.member,
         "path": placement.real + placement.member,

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from connector.documents import PageDocument
 from connector.index import facets, ranking
-from connector.index.embedded import filtering, matching, rows
+from connector.index.embedded import access, filtering, matching, rows
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.query.marks import Marker
 from connector.index.query.syntax import MAX_RESULTS, Query
@@ -54,6 +54,7 @@ def every_page(db: sqlite3.Connection, query: Query, request: Search) -> Iterato
 def _find(db: sqlite3.Connection, query: Query, request: Search) -> None:
     """Fill `hits` with the matching pages of the files that may be searched."""
     matching.find(db, query, request.scope)
+    access.hide(db, request.visibility)
     values = filtering.Parameters()
     if allowed := " AND ".join(filtering.restriction(request, values.bind)):
         file = f"SELECT 1 FROM files WHERE files.id = hits.id >> {PAGE_BITS} AND {allowed}"

@@ -75,10 +75,12 @@ class Reader:
         if left:
             raise StoreUnavailableError(f"{left:,} hits were lost on the way from the server", "try again")
 
-    def buckets(self, query: Json, fields: Sequence[str], aggregations: Json) -> Iterator[Json]:
+    def buckets(
+        self, query: Json, fields: Sequence[str], aggregations: Json, at_once: int = _BUCKETS_AT_ONCE
+    ) -> Iterator[Json]:
         """A bucket for each combination of the fields' values, in their order."""
         sources = [{field: {"terms": {"field": field, "missing_bucket": True}}} for field in fields]
-        composite: Json = {"size": _BUCKETS_AT_ONCE, "sources": sources}
+        composite: Json = {"size": at_once, "sources": sources}
         while True:
             body = {"query": query, "size": 0, "aggs": {"all": {"composite": composite, "aggs": aggregations}}}
             try:

@@ -13,6 +13,7 @@ from connector.index.migration import migrate
 from connector.index.query.syntax import parse_request
 from connector.index.results import Hit, Results, Search
 from connector.index.server import customizations, mapping, search
+from connector.index.server.access import RestrictedReader
 from connector.index.server.bulk import Bulk, delete_action, document_id, index_action, update_action
 from connector.index.server.connection import Connection, Json, RejectedError
 from connector.index.server.reading import Reader
@@ -116,6 +117,11 @@ class ServerIndex(Index):
     def read(self, span: PageSpan) -> list[PageDocument]:
         return list(map(PageDocument.from_json, self._stored(span)))
 
+    def placements(self, spans: Sequence[PageSpan]) -> dict[str, Placement]:
+        ids = [document_id(span.file_id, span.numbers[0]) for span in spans]
+        stored = self._connection.retry(lambda: self._get(ids)) if ids else []
+        return {each["file"]["id"]: Placement.from_json(each) for each in stored}
+
     def reusable(self, span: PageSpan) -> list[PageDocument]:
         return self._unchanged(span) if self._has_pipeline() else self.read(span)
 
@@ -181,11 +187,16 @@ class ServerIndex(Index):
 
     def search(self, request: Search) -> Results:
         query = parse_request(request)
-        return search.best_files(self._reader, query, request, self._target().language)
+        return search.best_files(self._reader_for(request), query, request, self._target().language)
 
     def search_all(self, request: Search) -> Iterator[Hit]:
         query = parse_request(request, paged=False)
-        yield from search.every_page(self._reader, query, request, self._target().language)
+        yield from search.every_page(self._reader_for(request), query, request, self._target().language)
+
+    def _reader_for(self, request: Search) -> Reader:
+        return (
+            RestrictedReader(self._connection, self._alias, request.visibility) if request.visibility else self._reader
+        )
 
     def start_rebuild(self, stamp: Stamp | None = None) -> "ServerIndex":
         old = self._find() or self._create(new_stamp(), self._settings)

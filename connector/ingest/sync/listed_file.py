@@ -10,6 +10,7 @@ from connector.ingest.state.rows import DONE, Row
 from connector.ingest.sync.report import Problem
 from connector.model import display_path
 from connector.sources.base import Entry, Source
+from connector.sources.permissions.base import without_version
 from connector.strategies.results.result import Failure
 
 _CLOCK_STEP_NS = 2 * 10**9  # the coarsest time stamps in use, FAT's
@@ -42,8 +43,8 @@ class ListedFile(NamedTuple):
     @property
     def known_info(self) -> FileInfo | None:
         """What the file is, if its fingerprint says that the ledger is still right about that."""
-        row, fingerprint = self.before, self.entry.fingerprint
-        trusted = row and row.state == DONE and fingerprint and row.fingerprint == fingerprint
+        row, fingerprint = self.before, without_version(self.entry.fingerprint)
+        trusted = row and row.state == DONE and fingerprint and without_version(row.fingerprint) == fingerprint
         return row.info if row and trusted and not row.transient_error else None
 
     def finished(self, row: Row, placement: Placement) -> Row:

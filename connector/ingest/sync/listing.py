@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote, unquote_to_bytes
 
@@ -16,10 +16,12 @@ from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.source_list import Target
 from connector.ingest.sync.plan import Gone, Listed, Visit, plan
 from connector.ingest.sync.report import Options, Problem, Report
+from connector.ingest.sync.revocation import Revoker
 from connector.ingest.sync.worklist import Worklist
 from connector.sources.base import ARCHIVED, ArchivedEntry, Entry, Source, Unreadable
 from connector.sources.locations import inside
 from connector.sources.opening import without_secrets
+from connector.sources.permissions.base import Permissions
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Lister:
     options: Options
     token: CancelToken
     report: Report
+    permissions: Mapping[str, Permissions]
+    revoker: Revoker | None
 
     def list(self, target: Target, source: Source) -> Listing | None:
         """Returns the listing if it was complete."""
@@ -52,6 +56,7 @@ class Lister:
         listing = Listing(target, source, source.mount_points(remembered))
         self._remember_mount_points(name, remembered | listing.mounted)
         now = time.time() if self.options.back_off else math.inf
+        revoker = self.revoker if name in self.permissions else None
         try:
             for under in target.paths:
                 for step in plan(self._walk(listing, under), self.ledger.fingerprints(name, under, now)):
@@ -74,7 +79,11 @@ class Lister:
                         self.report.note(Problem(name, source.real_path(step.path), "unreadable", step.cause, remedy))
         except SourceError as error:
             self.report.note(Problem(name, without_secrets(target.source.url), "unlisted", error.message, error.remedy))
+            if revoker:
+                revoker.after_failed_listing(target)
             return None
+        if revoker:
+            revoker.after_listing(target, self.permissions[name], self.worklist)
         for path in unreadable:
             self.worklist.spare(name, path.rstrip(b"/"))
         return listing
@@ -120,6 +129,8 @@ class Lister:
         if missing and self.options.allow_mass_delete and listing.target.named:
             return ()
         items = listing.source.walk(under, listing.target.skip)
+        if permissions := self.permissions.get(settings.name):
+            items = permissions.versioned(items)
         if shard is None:
             return items
 

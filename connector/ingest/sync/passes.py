@@ -23,11 +23,14 @@ from connector.ingest.sync.prefetch import Prefetcher, Shares
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import KEPT_PROBLEMS, SOURCE_PROBLEMS, Options, Report
 from connector.ingest.sync.reuse import Reuse
+from connector.ingest.sync.revocation import Revoker
 from connector.ingest.sync.visit import PendingOf, Visitor
 from connector.ingest.sync.worklist import Worklist
 from connector.ingest.sync.writer import Writer
 from connector.sources.base import Source
 from connector.sources.opening import open_source
+from connector.sources.permissions.base import Permissions
+from connector.sources.permissions.opening import open_permissions
 
 _PAUSE_BEFORE_SECOND_TRY = 0.5
 
@@ -61,7 +64,9 @@ class Passes:
             sources = {each.source.name: stack.enter_context(closing(open_source(each.source))) for each in targets}
             validity = Validity(ledger, self.extractor, options, started)
 
-            lister, listings = Lister(ledger, worklist, self.shard, options, token, report), []
+            permissions = {name: found for name, source in sources.items() if (found := open_permissions(source))}
+            revoker = None if options.dry_run or options.rebuild else Revoker(ledger, index, self.locks, token, started)
+            lister, listings = Lister(ledger, worklist, self.shard, options, token, report, permissions, revoker), []
             for target in targets:
                 adopt(ledger, index, target.source.name, self.shard)
                 if target.whole or not options.back_off:
@@ -74,7 +79,9 @@ class Passes:
             for second_try in (False, True):
                 if report.visited < report.planned:
                     token.cancelled.wait(_PAUSE_BEFORE_SECOND_TRY * second_try)
-                    self._visit_all(worklist, sources, reuse, options, token, report, second_try=second_try)
+                    self._visit_all(
+                        worklist, sources, permissions, reuse, options, token, report, second_try=second_try
+                    )
 
             for listing in listings:
                 lister.spare_unmounted(listing)
@@ -90,10 +97,20 @@ class Passes:
                     index.refresh()
                 _note_results(ledger, report, targets, sources, [listing.target for listing in free])
 
+    def revoke(self, target: Target, token: CancelToken) -> None:
+        """Only the step of a pass that takes files away from readers."""
+        with closing(Worklist(self.extractor.scratch)) as worklist, closing(open_source(target.source)) as source:
+            if permissions := open_permissions(source):
+                revoker = Revoker(self.ledger, self.index, self.locks, token, self.ledger.next_revision())
+                found = {target.source.name: permissions}
+                lister = Lister(self.ledger, worklist, self.shard, Options(), token, Report(), found, revoker)
+                lister.list(target, source)
+
     def _visit_all(
         self,
         worklist: Worklist,
         sources: Mapping[str, Source],
+        permissions: Mapping[str, Permissions],
         reuse: Reuse,
         options: Options,
         token: CancelToken,
@@ -107,7 +124,16 @@ class Passes:
         batches = Batches(visits, token)
         prefetcher = Prefetcher(self.ledger, extractor, self.locks, reuse, visits, parse=not options.dry_run)
         visitor = Visitor(
-            self.ledger, extractor, self.locks, reuse, self.pending_of, batches, visits, second_try, options.dry_run
+            self.ledger,
+            extractor,
+            self.locks,
+            reuse,
+            self.pending_of,
+            batches,
+            visits,
+            second_try,
+            options.dry_run,
+            permissions,
         )
         writer = Writer(self.ledger, self.index, worklist, report, dry_run=options.dry_run, second_try=second_try)
         files = ((sources[name], entry) for name, entry in worklist.visits(second_try=second_try))

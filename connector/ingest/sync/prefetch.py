@@ -22,6 +22,7 @@ from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.reuse import Reuse
 from connector.model import display_path
 from connector.sources.base import Entry, Source
+from connector.sources.permissions.base import without_version
 from connector.strategies.attempt import Attempt
 from connector.strategies.names import is_built_in
 from connector.strategies.recipe import leaves
@@ -101,7 +102,8 @@ class Prefetcher:
     def _path_to_read(self, source: Source, entry: Entry) -> Path | None:
         root = source.local_root()
         row = self.ledger.get(source.settings.name, entry.path) if root else None
-        return None if not root or (row and row.fingerprint == entry.fingerprint) else root / os.fsdecode(entry.path)
+        known = row and without_version(row.fingerprint) == without_version(entry.fingerprint)
+        return None if not root or known else root / os.fsdecode(entry.path)
 
     def _first_attempt(self, source: Source, entry: Entry, path: Path, info: FileInfo, spool: Path) -> Attempt | None:
         """For bytes that are new. Only a cheap built-in parser is run before a strategy has asked for it."""

@@ -34,6 +34,8 @@ def fill(
     rebuilt = {target.source.name for target in targets}
     for source in rebuilt:
         adopt(live.ledger, live.index, source, live.shard)
+    for target in targets:
+        live.revoke(target, token)  # the old index is searched until the end, and some of its pages are kept
     live.ledger.db.copy_to(path)
     with closing(Ledger(path)) as ledger:
         ledger.restamp(staged.prepare())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+from connector.access.rules import NOBODY, Rules
 from connector.documents import FileInfo, Placement
 from connector.errors import FileGoneError, SourceError, TransientParseError
 from connector.execution.base import CancelToken, WorkerLostError
@@ -19,9 +20,11 @@ from connector.ingest.sync.listed_file import ListedFile
 from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.prefetch import Prefetched
 from connector.ingest.sync.reuse import Reuse, StoredPagesChangedError
+from connector.ingest.sync.revocation import was_narrowed
 from connector.ingest.sync.snapshot import changed_meanwhile, snapshot
 from connector.model import MB
 from connector.sources.base import Entry, Source, remedy_for
+from connector.sources.permissions.base import Permissions, with_version, without_version
 from connector.strategies.results.result import Failure
 
 PendingOf: TypeAlias = Callable[[Extracted], Mapping[str, int]]
@@ -41,15 +44,18 @@ class Visitor:
     token: CancelToken
     second_try: bool
     dry_run: bool
+    permissions: Mapping[str, Permissions]
 
     def visit(self, source: Source, entry: Entry, prefetched: Prefetched | None) -> None:
         key, began_ns = (source.settings.name, entry.path), prefetched.began_ns if prefetched else time.time_ns()
         self.locks.take(key, self.token, self.batches.hurry)
         file = ListedFile(source, entry, self.ledger.get(*key), began_ns, [key])
         try:
-            if self.second_try and (now := source.stat(entry.path)) != entry:
+            listed = entry._replace(fingerprint=without_version(entry.fingerprint))
+            if self.second_try and (now := source.stat(entry.path)) != listed:
                 file = file._replace(entry=now, keeps_changing=True)
-            outcome = self._update(file, prefetched)
+            file, rules = self._with_rules(file)
+            outcome = self._update(file, prefetched, rules)
         except FileGoneError:
             outcome = Outcome(file, gone=True)
         except (TransientParseError, SourceError, WorkerLostError) as error:
@@ -59,9 +65,17 @@ class Visitor:
             outcome = self._after_transient_error(file, Failure(message, remedy_for(error), transient=True))
         self.batches.put(outcome)
 
-    def _update(self, file: ListedFile, prefetched: Prefetched | None) -> Outcome:
+    def _with_rules(self, file: ListedFile) -> tuple[ListedFile, Rules | None]:
+        """Who may open the file now, and its entry with the version of just those rules."""
+        if not (permissions := self.permissions.get(file.key[0])):
+            return file, None
+        rules, version = permissions.read(file.entry.path)
+        entry = file.entry._replace(fingerprint=with_version(file.entry.fingerprint, version))
+        return file._replace(entry=entry), rules
+
+    def _update(self, file: ListedFile, prefetched: Prefetched | None, rules: Rules | None) -> Outcome:
         """The steps, from the cheapest way to bring the file up to date to the dearest."""
-        placement = placement_of(file.source, file.entry)
+        placement = placement_of(file.source, file.entry, access=rules)
         if (known := file.known_info) and (done := self._reuse(file, self._job(file, known), placement, lambda: None)):
             return done
         with self._examine(file, prefetched) as (path, info, check):
@@ -85,7 +99,7 @@ class Visitor:
         extractor, source, entry = self.extractor, file.source, file.entry
 
         def check() -> None:
-            if source.stat(entry.path).fingerprint != entry.fingerprint:
+            if source.stat(entry.path).fingerprint != without_version(entry.fingerprint):
                 raise changed_meanwhile()
 
         if entry.size > max(extractor.limits.max_file_bytes, extractor.limits.max_container_bytes):
@@ -117,7 +131,7 @@ class Visitor:
     def _place_again(self, file: ListedFile, before: Row, placement: Placement) -> Outcome:
         """The index has the file's text, and at most where the file stands has changed."""
         if before.placement == digest(placement):
-            return Outcome(file, file.finished(before, placement), unchanged=True)
+            return Outcome(file, file.finished(before, placement), unchanged=not was_narrowed(before))
         members = self.ledger.members(before.source, before.path) if before.has_members else ()
         self.batches.put(Move(before, placement))
         for row in members:
@@ -170,7 +184,8 @@ class Visitor:
             problem = file.problem("", "failed", failure.message, failure.remedy)
             return Outcome(file, file.delayed(file.before, failure), [problem], failed=True)
         job = self._job(file, self.extractor.by_name(file.location, file.entry.size))
-        placement = placement_of(file.source, file.entry, readable=False)
+        rules = NOBODY if file.source.settings.restricted else None
+        placement = placement_of(file.source, file.entry, readable=False, access=rules)
         return self._write(file, [unread(job, failure)], placement, lambda: None)
 
     def _job(self, file: ListedFile, info: FileInfo) -> Job:

@@ -58,6 +58,13 @@ class Worklist:
             yield from (largest, *others)
             after = chunk[-1][0]
 
+    def paths(self, source: str) -> Iterator[bytes]:
+        """Those of a source's files that are to be visited."""
+        sql, after = f"SELECT rowid, path FROM visits WHERE rowid > ? AND source = ? ORDER BY 1 LIMIT {_CHUNK}", 0
+        while chunk := self._query(sql, after, source):
+            yield from (path for _, path in chunk)
+            after = chunk[-1][0]
+
     def may_want(self, row: Row) -> bool:
         """Whether another file of this pass might have the row's bytes."""
         sql = "SELECT 1 FROM visits WHERE size = ? AND (source, path) != (?, ?) LIMIT 1"

@@ -3,10 +3,10 @@
 import shutil
 import tempfile
 from abc import abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from connector.errors import FileGoneError, PagedexError, SourceError
@@ -17,6 +17,7 @@ from connector.sources.remote.connections import Connections, is_gone
 from connector.sources.remote.options import Options
 from connector.sources.settings import SourceSettings
 
+T = TypeVar("T")
 CHUNK = 4 << 20
 Kind = Literal["file", "folder", "other"]
 
@@ -150,6 +151,11 @@ class RemoteSource(Source):
     def stat(self, path: bytes) -> Entry:
         with self._reading(path) as place:
             return self._entry(path, self.connections.call(lambda fs: self._file(fs, place)))
+
+    def ask(self, path: bytes, question: Callable[[Any, bytes], T]) -> T:
+        """The answer of `question(fs, place)` about a file. Raises `FileGoneError` or `SourceError`."""
+        with self._reading(path) as place:
+            return self.connections.call(lambda fs: question(fs, place))
 
     def _download(self, fs: Any, entry: Entry, copy: Path) -> None:
         """No more than the listed size is written, however the file grows."""

@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from connector.web import schema
 from connector.web.backend import Backend
+from connector.web.callers import CALLER
 from connector.web.faults import fault
 
 _OPEN: dict[str, list[object]] = {"security": []}
@@ -17,6 +18,12 @@ _OPEN: dict[str, list[object]] = {"security": []}
 def routes(backend: Backend, *, guarded: bool) -> APIRouter:
     """With a token, the health routes, which anyone may ask, give no cause: it could name a path or a server."""
     router = APIRouter(tags=["monitoring"])
+
+    @router.get("/api/reader")
+    async def reader() -> schema.Reader:
+        """Who is asking. The status, the failures and the metrics answer 403 unless `admin` is true."""
+        caller = CALLER.get()
+        return schema.Reader(name=caller.reader.name or None, admin=caller.admin, sign_out=caller.has_session)
 
     @router.get("/api/status", response_model=schema.Status)
     def status() -> Response:

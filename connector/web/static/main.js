@@ -1,5 +1,6 @@
 // Ties the parts to the address, the controls and the keys.
 
+import { get } from "./api.js";
 import { byId, enable, plainClick } from "./dom.js";
 import { at, choose, focusHit, hits, neighbour, open, phone, search, searched } from "./results.js";
 import { AFRESH, NO_HIT, go, onRoute, route } from "./route.js";
@@ -165,6 +166,7 @@ byId("help-syntax").append(byId("syntax").firstElementChild.cloneNode(true));
 document.addEventListener("visibilitychange", poll);
 phone.addEventListener("change", render);
 onRoute(render);
+get("reader").then(({ name }) => byId("reader").append(name ?? ""), () => {});
 render();
 if (!byId("finder").hidden) poll();
 if (!route().q && !route().view) input.focus();

@@ -25,6 +25,7 @@ export async function poll() {
     status = await get("status");
     show(status, watched && (await get("failures", { offset, limit: FAILURES })));
   } catch (fault) {
+    if (fault.status === 403) return showWithoutStatus();
     showFault(fault);
   }
   const now = JSON.stringify([status?.pages, status?.files, status?.last_run?.finished]);
@@ -44,6 +45,13 @@ function show(status, failures) {
   if (view.textContent === drawn) return; // a selection, such as of a remedy to copy, survives
   drawn = view.textContent;
   fill(byId("status"), [...view.children]);
+}
+
+/** The status names files of every source, so most readers may not see it. */
+function showWithoutStatus() {
+  byId("status-link").hidden = true;
+  fill(byId("greeting"), message("Find the page, not just the file", make("p", {}, "Search the files that you may open.")));
+  fill(byId("status"), message("The status is for administrators"));
 }
 
 function showFault(fault) {

@@ -1,0 +1,1 @@
+"""Who may open a file, and who is asking."""

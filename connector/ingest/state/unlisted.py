@@ -1,0 +1,30 @@
+"""The restricted sources whose last listing failed. Their permissions may have changed unseen, so they are hidden.
+
+Each is an empty file, not a note in the ledger, so that a search need not open the ledger.
+"""
+
+import os
+from hashlib import sha256
+from pathlib import Path
+
+
+class Unlisted:
+    def __init__(self, destination_folder: Path) -> None:
+        self._folder = destination_folder / "unlisted"
+
+    def add(self, source: str) -> None:
+        self._folder.mkdir(exist_ok=True)
+        self._marker(source).touch()
+
+    def discard(self, source: str) -> None:
+        self._marker(source).unlink(missing_ok=True)
+
+    def among(self, sources: frozenset[str]) -> frozenset[str]:
+        try:
+            markers = os.listdir(self._folder)
+        except FileNotFoundError:
+            markers = []
+        return frozenset(name for name in sources if self._marker(name).name in markers) if markers else frozenset()
+
+    def _marker(self, source: str) -> Path:
+        return self._folder / sha256(source.encode(errors="surrogateescape")).hexdigest()

@@ -1,0 +1,1 @@
+"""Reading who may open the files of a source."""

@@ -1,0 +1,34 @@
+"""The mounts on which a file's mode and POSIX ACL are not the whole truth about who may open it."""
+
+import re
+from pathlib import Path
+
+_MOUNT_TABLE = Path("/proc/self/mountinfo")
+# The kernel decides by mode and POSIX ACL on these. Any other may leave it to a server, or make its modes up.
+_POSIX = {
+    *("autofs", "bcachefs", "btrfs", "ceph", "devtmpfs", "ecryptfs", "erofs", "ext2", "ext3", "ext4", "f2fs", "gfs2"),
+    *("jfs", "lustre", "nfs", "nilfs2", "ocfs2", "overlay", "ramfs", "rootfs", "squashfs", "tmpfs", "xfs", "zfs"),
+}
+
+
+def opaque_mounts() -> dict[bytes, str]:
+    """The kind of each, by its mount point."""
+    return opaque_in(_MOUNT_TABLE.read_bytes())
+
+
+def opaque_in(table: bytes) -> dict[bytes, str]:
+    kinds: dict[bytes, str | None] = {}
+    for line in table.splitlines():
+        mount, _, system = line.partition(b" - ")
+        point = re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), mount.split(b" ")[4])
+        kind, *_, options = system.decode(errors="replace").split(" ")
+        kinds[point] = _opaque_kind(kind, options.split(","))  # a later mount covers an earlier one
+    return {point: kind for point, kind in kinds.items() if kind}
+
+
+def _opaque_kind(kind: str, options: list[str]) -> str | None:
+    if "nfs4acl" in options or (kind == "nfs" and any(option.startswith("vers=4") for option in options)):
+        return f"{kind} with NFSv4 ACLs"
+    if kind == "nfs" and "noacl" in options:
+        return "nfs with noacl"
+    return None if kind in _POSIX else kind

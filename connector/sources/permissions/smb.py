@@ -1,0 +1,125 @@
+"""The permissions of files on an SMB server: their descriptors, those of the folders above, and the share's."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from threading import Lock
+from typing import Any, TypeVar
+
+import smbclient
+from cachetools import TTLCache
+from smbprotocol.file_info import InfoType
+from smbprotocol.open import SMB2QueryInfoRequest, SMB2QueryInfoResponse
+
+from connector.access.principals import is_domain_sid
+from connector.access.rules import ANY_READER, Rules
+from connector.access.windows import OPEN_TO_READ, READ_CONTROL, READ_DATA, TRAVERSE, read_descriptor, windows_rules
+from connector.errors import FileGoneError, SourceError
+from connector.sources.permissions import smb_rpc
+from connector.sources.permissions.base import UNKNOWN, Permissions, Reading
+from connector.sources.remote.smb import SmbSource
+
+T = TypeVar("T")
+
+_KEPT_SECONDS = 5  # for what many files share: a folder's rules, the share's, a group's members
+_NEEDED = {"file": OPEN_TO_READ, "dir": TRAVERSE}
+_OWNER_AND_DACL = 0x1 | 0x4
+
+
+class SmbPermissions(Permissions):
+    """A change of permissions moves no time stamp, so every listing reads every descriptor."""
+
+    def __init__(self, source: SmbSource) -> None:
+        super().__init__(source.settings.readers)
+        self._source = source
+        self._kept: TTLCache[object, Any] = TTLCache(4096, _KEPT_SECONDS)
+        self._lock = Lock()
+
+    def read(self, path: bytes) -> Reading:
+        try:
+            rules = self.limit & self._source.ask(path, self._file)
+        except FileGoneError:
+            raise
+        except SourceError as error:
+            raise SourceError(
+                f"its permissions cannot be read, so it is hidden: {error.message}", error.remedy
+            ) from None
+        return Reading(rules, rules.id)
+
+    def _start_listing(self) -> None:
+        with self._lock:
+            self._kept.clear()
+
+    def _listed_version(self, path: bytes) -> str:
+        try:
+            return self.read(path).version
+        except SourceError:
+            return UNKNOWN
+
+    def _keep(self, key: object, make: Callable[[], T]) -> T:
+        with self._lock, suppress(KeyError):
+            kept: T = self._kept[key]
+            return kept
+        made = make()
+        with self._lock:
+            self._kept[key] = made
+        return made
+
+    def _file(self, fs: Any, place: bytes) -> Rules:
+        rules, folder = self._own(fs, place, "file"), place
+        while not self._source.bypasses_traverse_checking and (folder := folder.rpartition(b"/")[0]):
+            rules &= self._keep(folder, partial(self._own, fs, folder, "dir"))
+        return rules
+
+    def _own(self, fs: Any, place: bytes, kind: str) -> Rules:
+        """With the rules of the share that it is really in, which DFS may have chosen."""
+        with (
+            fs.reaching(place) as path,
+            smbclient.open_file(
+                path, "rb", 0, share_access="rwd", desired_access=READ_CONTROL, file_type=kind, **fs.session
+            ) as opened,
+        ):
+            data = _descriptor(opened.fd)
+            server, share = opened.fd.tree_connect.share_name.strip("\\").split("\\")
+        own = self._keep((server, data, kind), lambda: self._rules(fs, server, data, _NEEDED[kind]))
+        return own & self._keep((server, share), lambda: self._share(fs, server, share))
+
+    def _share(self, fs: Any, server: str, share: str) -> Rules:
+        try:
+            data = smb_rpc.share_descriptor(server, fs.session, share)
+        except smb_rpc.NotToldError:
+            return ANY_READER
+        return self._rules(fs, server, data, READ_DATA) if data else ANY_READER
+
+    def _rules(self, fs: Any, server: str, data: bytes, rights: int) -> Rules:
+        def members(sid: str) -> list[str] | None:
+            return self._keep((server, "members", sid), lambda: self._members(fs, server, sid))
+
+        try:
+            descriptor = read_descriptor(data)
+        except ValueError as error:
+            raise SourceError(str(error), "set its permissions anew") from None
+        return windows_rules(descriptor, rights, members)
+
+    def _members(self, fs: Any, server: str, sid: str) -> list[str] | None:
+        """A domain's groups are left to the directory, which knows of a change sooner than a listing does."""
+        with suppress(smb_rpc.NotToldError):
+            if sid.startswith("S-1-5-32-"):
+                return smb_rpc.group_members(server, fs.session, sid)
+            if is_domain_sid(sid) and self._keep(
+                (server, "owns", sid.rpartition("-")[0]), lambda: smb_rpc.is_own_domain(server, fs.session, sid)
+            ):
+                return smb_rpc.group_members(server, fs.session, sid)
+        return None
+
+
+def _descriptor(opened: Any) -> bytes:
+    request, answer = SMB2QueryInfoRequest(), SMB2QueryInfoResponse()
+    request["info_type"] = InfoType.SMB2_0_INFO_SECURITY
+    request["additional_information"] = _OWNER_AND_DACL
+    request["output_buffer_length"] = 65536
+    request["file_id"] = opened.file_id
+    tree = opened.tree_connect
+    sent = opened.connection.send(request, tree.session.session_id, tree.tree_connect_id)
+    answer.unpack(opened.connection.receive(sent)["data"].get_value())
+    return bytes(answer["buffer"].get_value())
