@@ -29,6 +29,7 @@ class Line(NamedTuple):
     is_comment: bool = False
 
 
+_LONGEST_REPEATED_HEADER = 4 * PAGE_CHARACTERS  # names are often longer than the values under them
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|\d+|K[\dA-Fa-f]{2}[\dA-Fa-f+-]{4}|P[+-]\d+|.)', re.DOTALL)
 _MARGIN_TEXT = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n"}
 
@@ -123,7 +124,7 @@ def _spans(part: _Part, names: Sequence[NumberedRow]) -> tuple[list[Span], str |
     if names and code == "t0":
         table = later_part(rows, [row for _, row in names])
         cells = iter(table.rows[table.header :])
-        if rows and 0 < len(repeated := rows_text(table.rows[: table.header])) <= PAGE_CHARACTERS:
+        if rows and 0 < len(repeated := rows_text(table.rows[: table.header])) <= _LONGEST_REPEATED_HEADER:
             code, columns = MORE_ROWS, repeated
     else:
         cells = iter(dense_rows(rows, part.columns))
