@@ -100,16 +100,19 @@ def extractor_of(settings: Settings, composite: CompositeParser, scratch: Path) 
     return Extractor(composite, executor, settings.limits, settings.parsing.passwords, scratch)
 
 
-def stages_of(settings: Settings, index: Index) -> list[Stage]:
+def stages_of(settings: Settings, index: Index, extractor: Extractor) -> list[Stage]:
     """The later stages that the settings ask for."""
-    return []
+    from connector.ingest.stages.embedding import EmbeddingStage
+
+    return [EmbeddingStage(settings.embeddings, index, extractor)] if settings.embeddings else []
 
 
 def indexer_of(settings: Settings, index: Index, extractor: Extractor) -> Indexer:
     """The caller holds the destination's lock."""
     from connector.ingest.indexer import Indexer
 
-    return Indexer(destination_of(settings), index, extractor, shard_of(settings), stages_of(settings, index))
+    stages = stages_of(settings, index, extractor)
+    return Indexer(destination_of(settings), index, extractor, shard_of(settings), stages)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from connector.errors import PagedexError
 from connector.sources.opening import open_source, without_secrets
 from connector.strategies.routing.composite import CompositeParser
 
-_EXTRAS = {"s3": "s3fs", "sftp": "paramiko", "smb": "smbprotocol", "cluster": "distributed"}
+_EXTRAS = {"s3": "s3fs", "sftp": "paramiko", "smb": "smbprotocol", "cluster": "distributed", "semantic": "onnxruntime"}
 _OLDEST_SQLITE = (3, 35)
 
 

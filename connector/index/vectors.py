@@ -37,6 +37,10 @@ class VectorStore(ABC):
     """Holds one model's vectors for each key. The first `put` creates it, and until then it is empty."""
 
     @abstractmethod
+    def exists(self) -> bool:
+        """Whether it was ever created."""
+
+    @abstractmethod
     def get(self, model: str, keys: Collection[VectorKey]) -> dict[VectorKey, bytes]:
         """The vectors that this model has made for any of the keys."""
 

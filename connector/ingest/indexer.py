@@ -15,6 +15,7 @@ from connector.index.base import Index, Stamp
 from connector.ingest.extract.extractor import Extracted, Extractor
 from connector.ingest.stages.base import Stage
 from connector.ingest.stages.runner import StageRunner
+from connector.ingest.stages.unused_vectors import delete_unused_vectors
 from connector.ingest.state.database import DamagedLedgerError, delete_database
 from connector.ingest.state.destination import Destination, Shard
 from connector.ingest.state.ledger import OWN, Ledger
@@ -127,6 +128,7 @@ class Indexer:
         """Finish what is pending in these sources."""
         with self._gate.entered(token, alone=False), self._in_data_folder():
             self._stage_runner().run([source.name for source in sources], token, report)
+            delete_unused_vectors(self.index, self.ledger)
 
     def remove(self, source: str, token: CancelToken | None = None) -> int:
         """Delete a source's pages, and say how many files it had."""
@@ -142,7 +144,7 @@ class Indexer:
                 removed += len(rows)
             self.index.refresh()
             self.ledger.forget_notes(source)
-            self._stage_runner().run((), token, Report())  # so that the stages drop what they kept for its files
+            delete_unused_vectors(self.index, self.ledger)
             return removed
 
     def _pending_of(self, found: Extracted) -> dict[str, int]:

@@ -24,6 +24,9 @@ class EmbeddedVectors(VectorStore):
     def __init__(self, path: Path) -> None:
         self._path = path
 
+    def exists(self) -> bool:
+        return self._path.exists()
+
     def get(self, model: str, keys: Collection[VectorKey]) -> dict[VectorKey, bytes]:
         lookup = "SELECT data FROM vectors WHERE checksum = ? AND digest = ? AND model = ?"
         with self._opened() as db:

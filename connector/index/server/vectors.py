@@ -27,7 +27,16 @@ class ServerVectors(VectorStore):
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._alias = f"{connection.settings.index}-vectors"
+        self._place = f"{connection.settings.address}/{self._alias}"
         self._reader = Reader(connection, self._alias)
+
+    def exists(self) -> bool:
+        """Whatever else has the name does not count. A user without embeddings may not be allowed to look."""
+        found = self._connection.request("GET", f"/{self._alias}/_mapping", tolerate={403, 404})
+        stamps = [described.get("mappings", {}).get("_meta", {}).get(_STAMP) for described in found.values()]
+        for stamp in filter(None, stamps):
+            check_format(self._place, stamp)
+        return bool(stamps) and all(stamps)
 
     def get(self, model: str, keys: Collection[VectorKey]) -> dict[VectorKey, bytes]:
         ids, found = list(map(":".join, keys)), {}
@@ -50,7 +59,7 @@ class ServerVectors(VectorStore):
     def put(self, vectors: Iterable[PageVectors]) -> None:
         actions = map(_index_action, vectors)
         if first := next(actions, None):
-            if not self._exists():
+            if not self.exists():
                 self._create()
             self._run(chain([first], actions))
 
@@ -73,27 +82,14 @@ class ServerVectors(VectorStore):
 
     def _run(self, actions: Iterable[Action]) -> None:
         if refused := Bulk(self._connection, self._alias, pipeline=None).run(actions):
-            raise StoreError(f"cannot change the vectors in {self._alias}: {next(iter(refused.values()))}")
+            raise StoreError(f"cannot change the vectors at {self._place}: {next(iter(refused.values()))}")
 
     def _refreshed(self) -> bool:
         """Whether there are any vectors. Searches then see them all."""
         try:
-            return self._exists() and bool(self._connection.request("POST", f"/{self._alias}/_refresh"))
+            return self.exists() and bool(self._connection.request("POST", f"/{self._alias}/_refresh"))
         except IndexMissingError:
             return False
-
-    def _exists(self) -> bool:
-        """Refuses whatever else has the name."""
-        found = self._connection.request("GET", f"/{self._alias}/_mapping", tolerate={404})
-        for described in found.values():
-            place = f"{self._connection.settings.address}/{self._alias}"
-            if not (stamp := described.get("mappings", {}).get("_meta", {}).get(_STAMP)):
-                raise StoreError(
-                    f"{place} is not an index that Pagedex created for vectors, so it is left alone",
-                    "choose another name with --index",
-                )
-            check_format(place, stamp)
-        return bool(found)
 
     def _create(self) -> None:
         settings = self._connection.settings
@@ -103,10 +99,15 @@ class ServerVectors(VectorStore):
             "settings": {name: size for name, size in sizes.items() if size is not None},
             "mappings": _MAPPINGS,
         }
+        if self._connection.request("GET", f"/{self._alias}/_mapping", tolerate={404}) and not self.exists():
+            raise StoreError(
+                f"{self._place} is not an index that Pagedex created for vectors, so it is left alone",
+                "choose another name with --index",
+            )
         try:
             self._connection.request("PUT", f"/{self._alias}-{FORMAT}", definition)
         except RejectedError:
-            if not self._exists():  # else another process was first, or an earlier try's answer was lost
+            if not self.exists():  # else another process was first, or an earlier try's answer was lost
                 raise
 
 

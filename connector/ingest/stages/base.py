@@ -1,7 +1,7 @@
 """What a later stage offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from connector.execution.base import CancelToken
 from connector.ingest.extract.extractor import Extracted
@@ -30,6 +30,3 @@ class Stage(ABC):
         Call `advance` with the number of pages just done, every few seconds: it waits while new text is being indexed.
         A `PagedexError` other than a `StoreError` delays the stage, and its files stay pending.
         """
-
-    def forget(self, checksums: Collection[str]) -> None:  # noqa: B027
-        """Drop what was kept for these bytes, which no file in the ledger has any more."""

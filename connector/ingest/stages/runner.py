@@ -55,9 +55,6 @@ class StageRunner:
                 self._note(stage, delayed=str(error))
             finally:
                 report.stage = report.stage_seconds_left = None
-        for checksums in self.ledger.pending.take_unused_checksums():
-            for stage in self.stages:
-                stage.forget(checksums)
 
     def _run_stage(self, stage: Stage, sources: Collection[str], token: CancelToken, report: Report) -> None:
         inner, began = CancelToken(cancelled=Event()), time.monotonic()

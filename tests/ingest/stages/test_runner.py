@@ -12,7 +12,7 @@ class Recording(Stage):
     name = "recording"
 
     def __init__(self):
-        self.done, self.forgotten, self.error = [], [], None
+        self.done, self.error = [], None
 
     def pages_to_do(self, found):
         return found.content.page_count
@@ -22,9 +22,6 @@ class Recording(Stage):
             raise self.error
         self.done += [row.path.decode() + row.member for row in rows]
         advance(sum(row.high for row in rows))
-
-    def forget(self, checksums):
-        self.forgotten += checksums
 
 
 @pytest.fixture
@@ -63,15 +60,3 @@ def test_a_new_setting_makes_every_file_pending_without_parsing(workspace, stage
     workspace.index()
     stage.setting, stage.done = "another model", []
     assert (workspace.index().parsed, stage.done) == (0, ["a.txt", "box.zip!/b.txt"])
-
-
-def test_a_stage_hears_of_bytes_once_no_file_has_them(workspace, stage):
-    copy = workspace.write("copy.txt", pages("one", "two"))
-    workspace.index(text_only=True)
-    (checksum,) = {each["file"]["checksum"] for each in workspace.export() if each["path"]["virtual"] == "/a.txt"}
-    copy.unlink()
-    workspace.index()
-    assert (stage.done, stage.forgotten) == (["a.txt", "box.zip!/b.txt"], [])
-    workspace.write("a.txt", "rewritten")
-    workspace.index()
-    assert stage.forgotten == [checksum]
