@@ -60,7 +60,9 @@ def unpack(source: Input, out: XhtmlWriter) -> None:
     total = len(wanted) + len(failures)
     failures += _embed(source.path, wanted, out)
     if failures:
-        raise summary(failures, total)
+        report = summary(failures, total)
+        report.message += ", and any further files cannot be listed" if ended else ""
+        raise report
     if ended:
         raise type(ended)(f"the archive is {ended.message}", ended.remedy)
 

@@ -75,3 +75,10 @@ def test_a_member_past_the_limit_costs_only_that_member(parse, pack):
     assert members(result) == FILES[:2]
     assert result.failure.message == "1 of its 3 files cannot be read: zeros (unpacks to over 1,048,576 bytes)"
     assert "max_expanded_bytes" in result.failure.limits
+
+
+def test_an_archive_whose_list_breaks_off_says_so_beside_its_unread_members(parse):
+    data = rar4(FILES, encrypted=True)
+    failure = parse(data[: data.index(b"dir/c.txt")]).failure
+    assert failure.message.startswith("2 of its 2 files")
+    assert failure.message.endswith("any further files cannot be listed")
