@@ -40,6 +40,8 @@ class SearchQueue:
                 f"the search was stopped, as the limit is {self._seconds:g} seconds",
                 "use fewer wildcards or add a filter; pagedex search has no such limit",
             )
+        except asyncio.CancelledError:  # uvicorn would log a traceback, and answer 500
+            raise BusyError("the server is stopping", "try again in a moment") from None
         finally:
             self._admitted -= 1
             left.cancel()

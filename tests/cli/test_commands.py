@@ -200,3 +200,8 @@ def test_words_that_typesetting_has_changed_are_found(any_workspace):
     any_workspace.index()
     for query in ("maintenance", "well-known", '"command-line"'):
         assert any_workspace.find(query) == [("/a.pdf", 1)]
+
+
+def test_search_prints_its_help_and_still_excludes_words_with_an_h(indexed):
+    assert indexed.run("search", "-h").stdout.startswith("Usage: pagedex search")
+    assert len(json_lines(indexed.run("search", "cats", "-hens", "-the_h", "--all", "--json"))) == 2

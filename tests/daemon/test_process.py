@@ -117,3 +117,28 @@ def test_a_port_in_use_is_named(workspace):
         done = workspace.run("run", "--listen", address)
     assert done.returncode == 1
     assert done.stderr == f"pagedex: cannot listen on {address}: Address already in use (pass another --listen)\n"
+
+
+def test_a_search_ends_with_its_client_and_does_not_outlast_the_daemon(workspace, start):
+    endless = """
+    import logging
+    from connector.index.embedded import search
+
+    def best_files(db, *_):
+        logging.getLogger("connector").warning("search begun")
+        try:
+            db.execute("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n")
+        finally:
+            logging.getLogger("connector").warning("search ended")
+
+    search.best_files = best_files
+    """
+    daemon = start(workspace, env=injected(workspace.folder, endless)).settled()
+    host, port = daemon.url.removeprefix("http://").split(":")
+    for number in (1, 2):
+        with socket.create_connection((host, int(port))) as client:
+            client.sendall(f"GET /api/search?q=a HTTP/1.1\r\nHost: {host}:{port}\r\n\r\n".encode())
+            daemon.logs("search begun", number)
+            if number == 2:
+                daemon.stop()
+        daemon.logs("search ended", number)

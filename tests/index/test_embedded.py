@@ -5,14 +5,17 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from connector.errors import IndexMissingError, StoreError, StoreUnavailableError
-from connector.index.embedded import EmbeddedIndex, database, fulltext, rows, store
+from connector.errors import BusyError, IndexMissingError, StoreError, StoreUnavailableError
+from connector.index.cancellation import Cancellation
+from connector.index.embedded import EmbeddedIndex, database, fulltext, rows, search, store
 from connector.index.results import Search
 from tests.support.indexed import make_file, ranked, span
 
@@ -215,3 +218,47 @@ def test_after_much_writing_the_segments_are_merged_and_nothing_else_changes(ind
     assert segments() == 1
     assert index.search(Search("w3x7 OR word")) == found
     assert found.total_files == 2
+
+
+def test_space_is_given_back_after_a_large_deletion(index, path):
+    index.write(BULKY)
+    index.close()
+    full = path.stat().st_size
+    index.delete([span(file) for file in BULKY[2:]])
+    index.refresh()
+    assert path.stat().st_size < full / 4
+    assert sorted(ranked(index, "word OR w1x7 OR w2x7")) == ["1.txt:1", "kept.pdf:1"]
+
+
+def test_a_small_write_gets_its_turn_between_the_transactions_of_a_large_one(index, monkeypatch):
+    monkeypatch.setattr(rows, "_WRITTEN_AT_ONCE", 1)
+    begun, small_is_written, write = threading.Event(), threading.Event(), rows.write
+    late = []
+
+    def slowly(db, batch):
+        if batch[0].first.placement.source == "logs":
+            begun.set()
+            late.append(small_is_written.wait(0.02))
+        return write(db, batch)
+
+    monkeypatch.setattr(rows, "write", slowly)
+    with ThreadPoolExecutor(1) as pool:
+        large = pool.submit(index.write, [make_file("a.log", *["line"] * 200, source="logs")])
+        begun.wait()
+        index.write([make_file("small.txt", "change")])
+        small_is_written.set()
+    assert (large.result(), late[-1], index.sources()) == ({}, True, {"docs": 2, "logs": 200})
+
+
+def test_a_cancelled_search_stops_inside_sqlite_and_the_next_one_works(index, monkeypatch):
+    cancellation = Cancellation()
+
+    def endless(db, *_):
+        cancellation.cancel()
+        db.execute("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n")
+
+    monkeypatch.setattr(search, "best_files", endless)
+    with pytest.raises(BusyError, match="cancelled"):
+        cancellation.run(lambda: index.search(Search("word")))
+    monkeypatch.undo()
+    assert ranked(index, "word") == ["kept.pdf:1"]

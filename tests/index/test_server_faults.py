@@ -1,6 +1,7 @@
 """Faults of a server end in the right index or a clear error. The relay injects those that a real one won't show."""
 
 import dataclasses
+import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from connector.errors import ConfigError, IndexMissingError, StoreError, StoreUnavailableError
+from connector.errors import BusyError, ConfigError, IndexMissingError, QueryError, StoreError, StoreUnavailableError
+from connector.index.cancellation import Cancellation
 from connector.index.results import Search
 from connector.index.server import ServerIndex
 from tests.support.indexed import found, in_export_order, make_file, ranked, span
@@ -234,3 +236,56 @@ def test_an_unreachable_server_is_named_without_its_password(connect):
         address = f"127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(StoreUnavailableError, match=f"cannot reach http://{address}: Connection refused"):
             connect(url=f"http://ann:secret@{address}", retry_seconds=0).prepare()
+
+
+def test_a_new_placement_neither_reads_nor_sends_the_text(index, relay):
+    index.write(FILES[:1])
+    relay.requests.clear()
+    assert index.place([(dataclasses.replace(FILES[0][0].placement, tags=("a=b",)), range(1, 3))]) == set()
+    assert not [
+        each.path for each in relay.requests if b"one one" in each.body or each.path.endswith(("get", "search"))
+    ]
+    assert [page["tags"] for page in index.export()] == [["a=b"]] * 2
+
+
+def test_a_cancelled_search_hangs_up_on_the_server(index, relay):
+    cancellation, over = Cancellation(), threading.Event()
+
+    def never_answer(request):
+        cancellation.cancel()
+        over.wait()
+
+    relay.inject(never_answer, path="_search")
+    try:
+        with pytest.raises(BusyError, match="cancelled"):
+            cancellation.run(lambda: index.search(Search("one")))
+    finally:
+        over.set()
+    assert [each.path.endswith("_search") for each in relay.requests].count(True) == 1
+    assert ranked(index, "one") == []
+
+
+def search_failure(status, cause):
+    """As OpenSearch 3.5 words it."""
+    error = {"root_cause": [], "type": "search_phase_execution_exception", "reason": "", "caused_by": cause}
+    return status, json.dumps({"error": error, "status": status}).encode()
+
+
+def test_whole_files_are_searched_within_the_server_s_limit_on_buckets(index, relay):
+    def limited(request):
+        composite = json.loads(request.body).get("aggs", {}).get("all", {}).get("composite", {})
+        if composite.get("size", 0) > 8:
+            return search_failure(503, {"type": "too_many_buckets_exception", "reason": "too many buckets"})
+        return relay.forward(request)
+
+    index.write(FILES)
+    index.refresh()
+    relay.inject(limited, path="/_search", times=None)
+    assert len(found(index, "one two", scope="file")) == 40
+
+
+def test_a_server_that_forbids_expensive_queries_is_explained(index, relay):
+    reason = "[wildcard] queries cannot be executed when 'search.allow_expensive_queries' is set to false."
+    relay.inject(lambda request: search_failure(400, {"type": "exception", "reason": reason}), path="_search")
+    with pytest.raises(QueryError, match=r"forbids.*leave out wildcards"):
+        index.search(Search("path:a"))

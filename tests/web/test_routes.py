@@ -110,3 +110,28 @@ def test_openapi_describes_the_answers(site):
         "default": "#/components/schemas/Fault",
     }
     assert set(site.search("apples")["hits"][0]) <= set(described["components"]["schemas"]["Hit"]["properties"])
+
+
+def test_files_are_sorted_and_one_file_gives_all_its_pages_in_order(site):
+    hits = site.search("apples", sort="name")["hits"]
+    assert [(hit["file"]["filename"], hit["page"]["number"]) for hit in hits] == [
+        *(("copy.pdf", 1), ("copy.pdf", 3), ("notes.txt", 1))
+    ]
+    of_file = site.search("apples OR walnuts", file=hits[0]["file"]["id"])
+    assert ([hit["page"]["number"] for hit in of_file["hits"]], of_file["total_files"]) == ([1, 3], 1)
+
+
+@pytest.mark.parametrize("route", ["search", "search.csv"])
+@pytest.mark.parametrize("wrong", ["sort=size", "scope=all", "file=1", "q=after:2024-13-45"])
+def test_a_wrong_value_is_refused(site, route, wrong):
+    assert site.get(f"/api/{route}?q=apples&{wrong}").status_code == 400
+
+
+def test_the_spreadsheet_is_what_the_command_prints(site, library):
+    answer = site.get("/api/search.csv", params={"q": "apples", "sort": "name"})
+    assert answer.headers["content-type"] == "text/csv; charset=utf-8"
+    assert (
+        answer.content.decode().splitlines()
+        == library.run("search", "apples", "--csv", "--sort", "name").stdout.splitlines()
+    )
+    assert len(answer.content.splitlines()) == 6

@@ -17,6 +17,7 @@ PAGE_BITS = 20
 
 _APPLICATION_ID = int.from_bytes(b"PgDx")
 _BUSY_SECONDS = 30
+_ALWAYS_KEPT_FREE, _FREED_AT_ONCE = 16, 1000  # pages of 16 KB
 # A row of `files` has the placement, and all that filters and facets need. What the bytes say is in `contents` and
 # `pages`. `checksum` is null while a file is partly written.
 _TABLES = f"""
@@ -109,6 +110,18 @@ class Database:
                     db.rollback()
                     with self._lock:
                         self._idle.append((inode, db))
+
+    def shrink(self) -> None:
+        """Give the file's free pages back to the disk, in short transactions, if they are over a tenth of it."""
+        with self.connection() as db:
+            free, total = (db.execute(f"PRAGMA {count}").fetchone()[0] for count in ("freelist_count", "page_count"))
+        if free <= max(total // 10, _ALWAYS_KEPT_FREE):
+            return
+        for _ in range(0, free, _FREED_AT_ONCE):
+            with self._writer, self.connection() as db:
+                db.executescript(f"PRAGMA incremental_vacuum({_FREED_AT_ONCE})")  # `execute` would free one page
+        with self.connection() as db:
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
         with self._lock:

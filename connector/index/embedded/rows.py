@@ -52,7 +52,8 @@ def batches(files: Iterable[Sequence[PageDocument]]) -> Iterator[list[Part]]:
         if (total := total + size) >= _WRITTEN_AT_ONCE:
             yield batch
             batch, total = [], 0
-    yield batch
+    if batch:
+        yield batch
 
 
 def write(db: sqlite3.Connection, batch: Sequence[Part]) -> bool:

@@ -30,7 +30,7 @@ class EmbeddedIndex(Index):
     def __init__(self, path: Path) -> None:
         self.vectors = EmbeddedVectors(path.with_name("vectors.sqlite"))
         self._database = Database(path)
-        self._unmerged = 0
+        self._unmerged = self._deleted = 0
 
     def describe(self) -> str:
         return str(self._database.path)
@@ -82,20 +82,24 @@ class EmbeddedIndex(Index):
         for start in range(0, len(pages), rows.DELETED_AT_ONCE):
             with self._database.writing() as db:
                 rows.delete(db, pages[start : start + rows.DELETED_AT_ONCE])
+        self._deleted += len(pages)
 
     def read(self, span: PageSpan) -> list[PageDocument]:
         with self._database.reading() as db:
             return list(rows.read(db, span))
 
     def refresh(self) -> None:
-        """Searches see each write at once, but are slowed by each segment. Once half is new, those are merged."""
-        with self._database.reading() as db:
-            if self._unmerged < _WORTH_MERGING:
-                return
-            (pages,) = db.execute(f"SELECT count(*) FROM {fulltext.PAGE_IDS}").fetchone()
-        if 2 * self._unmerged >= pages:
-            self._unmerged = 0
-            fulltext.merge(self._database.writing)
+        """Searches see each write at once, but are slowed by each segment, and deleted words stay until a merge.
+
+        So once half of the pages are new, or a fifth are gone, the segments are merged.
+        """
+        if self._unmerged >= _WORTH_MERGING or self._deleted:
+            with self._database.reading() as db:
+                (pages,) = db.execute(f"SELECT count(*) FROM {fulltext.PAGE_IDS}").fetchone()
+            if self._unmerged >= max(_WORTH_MERGING, pages / 2) or 4 * self._deleted >= max(pages, 1):
+                self._unmerged = self._deleted = 0
+                fulltext.merge(self._database.writing)
+        self._database.shrink()
 
     def sources(self) -> dict[str, int]:
         with self._database.reading() as db:

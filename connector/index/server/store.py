@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ class ServerIndex(Index):
                 *(target.language, self._settings.language),
             )
         self._prepared = target
+        vars(self).pop("_has_pipeline", None)  # the owner may have set one since the last pass
         return target.stamp
 
     def write(self, files: Sequence[Sequence[PageDocument]]) -> dict[str, str]:
@@ -93,7 +95,7 @@ class ServerIndex(Index):
     def place(self, files: Sequence[tuple[Placement, range]]) -> set[str]:
         """An update passes no ingest pipeline, which may read the placement. So with one, pages are written again."""
         self._target()
-        if not self._has_pipeline():
+        if not self._has_pipeline:
             scripts = ((new.file_id, numbers, mapping.place_script(new)) for new, numbers in files)
             return set(
                 self._bulk.run(update_action(file, n, script) for file, numbers, script in scripts for n in numbers)
@@ -123,12 +125,13 @@ class ServerIndex(Index):
         return {each["file"]["id"]: Placement.from_json(each) for each in stored}
 
     def reusable(self, span: PageSpan) -> list[PageDocument]:
-        return self._unchanged(span) if self._has_pipeline() else self.read(span)
+        return self._unchanged(span) if self._has_pipeline else self.read(span)
 
     def _unchanged(self, span: PageSpan) -> list[PageDocument]:
         pages = ((PageDocument.from_json(each), each["search"].get("digest")) for each in self._stored(span))
         return [page for page, digest in pages if digest == mapping.digest(page)]
 
+    @cached_property
     def _has_pipeline(self) -> bool:
         return bool(self._settings.pipeline or customizations.pipelines(self._connection, self._alias))
 
