@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 from starlette.requests import Request
@@ -26,7 +27,7 @@ class SearchQueue:
         if self._admitted >= self._most:
             raise BusyError(f"{self._most} searches are running or waiting", "try again in a moment")
         cancellation = Cancellation()
-        job = self._threads.submit(cancellation.run, work)
+        job = self._threads.submit(copy_context().run, cancellation.run, work)  # the context says who asks
         result, left = asyncio.wrap_future(job), asyncio.ensure_future(_disconnection(request))
         self._admitted += 1
         try:
