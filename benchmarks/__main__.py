@@ -16,6 +16,7 @@ BENCHMARKS = {
         speed.server,
         speed.files,
         speed.growth,
+        speed.appends,
         search_speed.search,
         ranking.ranking,
         speed.million,

@@ -1,10 +1,11 @@
-"""A folder of PDFs, text files and archives that keeps changing, and how an index of it differs from a fresh one."""
+"""A folder of documents that keeps changing, and how an index of it differs from a fresh one."""
 
 import io
 import json
 import random
 import shutil
 import subprocess
+import time
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -13,10 +14,11 @@ from typing import Any
 
 import pymupdf
 
-from benchmarks.measuring import pagedex
+from benchmarks.measuring import Command, pagedex
 
 _FOLDERS = 12
-_SUFFIXES = (".txt", ".txt", ".txt", ".pdf", ".pdf", ".zip")
+_SUFFIXES = {".txt": 30, ".pdf": 20, ".zip": 10, ".png": 1, ".rtf": 0.3}  # the last two need Tesseract and LibreOffice
+_CHANGES = {"size": 8, "edit": 8, "grow": 4, "rename": 3, "swap": 2, "touch": 1, "folder": 0.5, "storm": 0.05}
 
 
 class Churn:
@@ -34,10 +36,10 @@ class Churn:
             self._write(self._new_path())
 
     def change(self) -> None:
-        """Create, delete, rewrite with more or fewer pages, rename, swap, copy or touch a file, or rename a folder."""
+        """Create, delete, rewrite, append to, rename, swap, copy or touch a file, or rename a folder or most files."""
         files = sorted(path for folder in self._folders for path in folder.iterdir())
         file, other = self._random.sample(files, 2)
-        kind = self._random.choices(["size", "edit", "rename", "swap", "touch", "folder"], [8, 8, 3, 2, 1, 0.5])[0]
+        kind = self._random.choices(list(_CHANGES), list(_CHANGES.values()))[0]
         self.changes += 1
         if kind == "size" and self._random.random() < len(files) / self._size - 0.5:
             file.unlink()
@@ -51,20 +53,40 @@ class Churn:
             aside = file.rename(self._new_path(file.suffix))
             other.rename(file)
             aside.rename(other)
+        elif kind == "grow":
+            self._grow()
+        elif kind == "storm":
+            self._rename_again_and_again(files[len(files) // 8 :])
         elif kind == "touch":
             file.touch()
         else:
             self._folders[self._folders.index(file.parent)] = file.parent.rename(self.root / self._name())
 
+    def _grow(self) -> None:
+        """A log or a mailbox, which is started afresh once it is long."""
+        path = self.root / self._random.choice(["app.log", "inbox.mbox"])
+        text = " ".join(self._name() for _ in range(40))
+        mail = f"From a@example.org Mon Jan  5 09:00:00 2026\nFrom: a@example.org\nSubject: {self._name()}\n\n{text}\n"
+        with path.open("w" if path.exists() and path.stat().st_size > 20_000 else "a") as file:
+            print(mail if path.suffix == ".mbox" else text, file=file)
+
+    def _rename_again_and_again(self, files: list[Path]) -> None:
+        for pause in (0.3, 1, 0.3, 0):
+            files = [file.rename(self._new_path(file.suffix)) for file in files]
+            time.sleep(pause)
+
     def _name(self) -> str:
         return f"{self._random.getrandbits(48):012x}"
 
     def _new_path(self, suffix: str | None = None) -> Path:
-        return self._random.choice(self._folders) / (self._name() + (suffix or self._random.choice(_SUFFIXES)))
+        suffix = suffix or self._random.choices(list(_SUFFIXES), list(_SUFFIXES.values()))[0]
+        return self._random.choice(self._folders) / (self._name() + suffix)
 
     def _write(self, path: Path) -> None:
         pages = [" ".join(self._name() for _ in range(40)) for _ in range(self._random.randint(1, 8))]
-        path.write_bytes({".txt": _text, ".pdf": _pdf, ".zip": _archive}[path.suffix](pages))
+        path.write_bytes(
+            {".txt": _text, ".pdf": _pdf, ".zip": _archive, ".png": _scan, ".rtf": _rtf}[path.suffix](pages)
+        )
 
 
 def _text(pages: list[str]) -> bytes:
@@ -78,6 +100,15 @@ def _pdf(pages: list[str]) -> bytes:
         return bytes(document.tobytes())
 
 
+def _scan(pages: list[str]) -> bytes:
+    with pymupdf.open(stream=_pdf([f"The harbour report, part {len(pages)}: {pages[0][:12]}"])) as document:
+        return bytes(document[0].get_pixmap(dpi=150, clip=(60, 60, 400, 110), colorspace="gray").tobytes())
+
+
+def _rtf(pages: list[str]) -> bytes:
+    return ("{\\rtf1 " + "\\par ".join(pages * 3) + "}").encode()
+
+
 def _archive(pages: list[str]) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
@@ -86,17 +117,17 @@ def _archive(pages: list[str]) -> bytes:
     return data.getvalue()
 
 
-def index_once(root: Path, *flags: str | Path) -> None:
+def index_once(root: Path, *flags: str | Path, prefix: Command = ()) -> None:
     """Status 3 says that a file could not be parsed, as a PDF that was swapped with an archive may not be."""
-    done = subprocess.run(pagedex("index", root, *flags), capture_output=True, text=True)
+    done = subprocess.run([*prefix, *pagedex("index", root, *flags)], capture_output=True, text=True)
     if done.returncode not in {0, 3}:
         raise SystemExit(f"pagedex index ended with {done.returncode}:\n{done.stderr}")
 
 
-def differences(root: Path, *flags: str | Path) -> Counter[str]:
+def differences(root: Path, *flags: str | Path, prefix: Command = ()) -> Counter[str]:
     """How many pages were `compared` with a new embedded index, and how many are `lost`, `stale` or `duplicate`."""
     with TemporaryDirectory() as data:
-        index_once(root, "--data", data)
+        index_once(root, "--data", data, prefix=prefix)
         fresh = dict(_pages("--data", data))
     pages = _pages(*flags)
     found = dict(pages)

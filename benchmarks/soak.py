@@ -1,7 +1,6 @@
 """Kill `pagedex index` at random, and change files under `pagedex run`. Exits with 1 if a target is missed."""
 
 import argparse
-import json
 import os
 import random
 import statistics
@@ -13,16 +12,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pymupdf
 
 from benchmarks.churn import Churn, differences, index_once
+from benchmarks.daemon import Daemon, running_daemon, wait_until
 from benchmarks.measuring import Figure, pagedex
 
 _OPENSEARCH = Path(__file__).parents[1] / "scripts" / "opensearch"
@@ -30,7 +28,7 @@ _KILLS_PER_CHECK = 20
 _CHANGES_PER_RUN = 12
 _CHANGES_PER_SECOND = 10
 _DELAY_TARGET = 3
-_PATIENCE_SECONDS = 600
+_SECONDS_BETWEEN_UNMOUNTS = 40
 
 
 def embedded(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
@@ -40,19 +38,22 @@ def embedded(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
 
 def server(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
     """Kill runs that write to an OpenSearch of the soak's own, which is restarted after a fifth of the kills."""
+    with _own_server(options) as flags:
+        restart = partial(_opensearch, "restart", options)
+        yield from _kills("OpenSearch", folder, options, ["--data", folder / "data", *flags], restart)
 
-    def opensearch(action: str) -> str:
-        environment = os.environ | {"PAGEDEX_OPENSEARCH_PORT": str(options.port)}
-        return subprocess.run(
-            [_OPENSEARCH, action], env=environment, stdout=subprocess.PIPE, text=True, check=True
-        ).stdout
 
-    flags: list[str | Path] = ["--data", folder / "data", "--url", opensearch("start").strip()]
-    flags += ["--index", f"soak-{uuid.uuid4().hex}"]
+@contextmanager
+def _own_server(options: argparse.Namespace) -> Iterator[list[str]]:
     try:
-        yield from _kills("OpenSearch", folder, options, flags, lambda: opensearch("restart"))
+        yield ["--url", _opensearch("start", options).strip(), "--index", f"soak-{uuid.uuid4().hex}"]
     finally:
-        opensearch("stop")
+        _opensearch("stop", options)
+
+
+def _opensearch(action: str, options: argparse.Namespace) -> str:
+    environment = os.environ | {"PAGEDEX_OPENSEARCH_PORT": str(options.port)}
+    return subprocess.run([_OPENSEARCH, action], env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def _kills(
@@ -72,7 +73,7 @@ def _kills(
         with subprocess.Popen(
             pagedex("index", files.root, *flags), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as run:
-            _wait(lambda: run.poll() is not None or _has_lock(folder / "data", run.pid))
+            wait_until(lambda: run.poll() is not None or _has_lock(folder / "data", run.pid))
             if restart and kills == options.kills // 5:
                 _meanwhile(restart, files.change)
                 restart = None
@@ -114,23 +115,49 @@ def _faults(name: str, found: Counter[str]) -> Iterator[Figure]:
 
 
 def churn(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
-    """Change files under the daemon, and watch its memory and open files."""
-    files, samples = Churn(folder / "docs", options.files, options.seed), []
-    with _daemon(files.root, folder / "data") as daemon:
-        end = time.monotonic() + 60 * options.minutes
-        while time.monotonic() < end:
+    """Change files, unmount a disk and kill helper programs under the daemon, and watch its memory and open files."""
+    yield from _churn("daemon, embedded", folder, options, [])
+
+
+def churn_server(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
+    """The same with an OpenSearch of the soak's own."""
+    with _own_server(options) as flags:
+        yield from _churn("daemon, OpenSearch", folder, options, flags)
+
+
+def _churn(title: str, folder: Path, options: argparse.Namespace, flags: list[str]) -> Iterator[Figure]:
+    """The last quarter has no unmount, and so no listing that would mend a missed event."""
+    files, samples, seconds = Churn(folder / "docs", options.files, options.seed), [], 60 * options.minutes
+    disk, mount_point = Churn(folder / "disk", 10, options.seed + 1).root, files.root / "disk"
+    mount_point.mkdir()
+    chance, killed, unmounts, lost_with_disk = random.Random(options.seed), 0, 0, 0
+    with running_daemon(files.root, folder / "data", *flags) as daemon:
+
+        def files_on_disk(*command: str | Path) -> int:
+            subprocess.run([*daemon.namespace, *command], check=True)
+            subprocess.run(pagedex("index", "--text-only", "--data", folder / "data", *flags), capture_output=True)
+            return int(daemon.get("api/search?q=path:/disk")["total_files"])
+
+        on_disk, began = files_on_disk("mount", "--bind", disk, mount_point), time.monotonic()
+        while (spent := time.monotonic() - began) < seconds:
             for _ in range(_CHANGES_PER_SECOND):
                 files.change()
                 time.sleep(1 / _CHANGES_PER_SECOND)
+            killed += daemon.kill_helper_programs() if chance.random() < 0.3 else 0
+            if (unmounts + 1) * _SECONDS_BETWEEN_UNMOUNTS < spent < 0.75 * seconds:
+                unmounts += 1
+                lost_with_disk += on_disk - files_on_disk("umount", "--lazy", mount_point)
+                files_on_disk("mount", "--bind", disk, mount_point)
             with suppress(psutil.NoSuchProcess):  # a worker is being replaced
-                family = [daemon.process, *daemon.process.children(recursive=True)]
+                family = [daemon.process, *daemon.process.children()]
                 samples.append([(each.memory_info().rss / 2**20, each.num_fds()) for each in family])
             daemon.get("api/search?q=txt")
         time.sleep(_DELAY_TARGET)
-        _wait(daemon.is_idle)
-        found = differences(files.root, "--data", folder / "data")
-    yield Figure("daemon: minutes of churn", options.minutes, f"{files.changes:,} changes")
-    yield from _faults("daemon", found)
+        wait_until(daemon.is_idle)
+        found = differences(files.root, "--data", folder / "data", *flags, prefix=daemon.namespace)
+    yield Figure(f"{title}: minutes of churn", options.minutes, f"{files.changes:,} changes, {killed} helpers killed")
+    yield Figure(f"{title}: files lost with a disk", lost_with_disk, f"of {on_disk}, in {unmounts} unmounts", 0)
+    yield from _faults(title, found)
     for name, unit, values in (
         ("its own memory", "MB", [sample[0][0] for sample in samples]),
         ("its workers' memory", "MB", [sum(each[0] for each in sample[1:]) for sample in samples]),
@@ -138,7 +165,7 @@ def churn(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
     ):
         quarter = max(len(values) // 4, 1)
         early, late = statistics.median(values[quarter : 2 * quarter]), statistics.median(values[-quarter:])
-        yield Figure(f"daemon: {name}, last quarter / second", late / early, f"{late:.0f} / {early:.0f} {unit}", 1.1)
+        yield Figure(f"{title}: {name}, last quarter / second", late / early, f"{late:.0f} / {early:.0f} {unit}", 1.1)
 
 
 def delay(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
@@ -148,24 +175,24 @@ def delay(folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
         (path := docs / str(number // 500) / f"{number}.txt").parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"note {number} " * 100)
     _write_scan(folder / "scan.pdf", options.scan_pages)
-    with _daemon(docs, folder / "data") as daemon:
-        _wait(lambda: daemon.activity()["visited"])
+    with running_daemon(docs, folder / "data") as daemon:
+        wait_until(lambda: daemon.activity()["visited"])
         yield _delays("during a first pass", daemon, docs, options.probes, busy=True)
-        _wait(daemon.is_idle)
+        wait_until(daemon.is_idle)
         yield _delays("idle", daemon, docs, options.probes, busy=False)
         (folder / "scan.pdf").rename(docs / "scan.pdf")
-        _wait(lambda: any("tesseract" in each.info["name"] for each in daemon.descendants()))
+        wait_until(lambda: any("tesseract" in each.info["name"] for each in daemon.descendants()))
         yield _delays("during OCR", daemon, docs, options.probes, busy=True)
 
 
-def _delays(name: str, daemon: "_Daemon", docs: Path, probes: int, *, busy: bool) -> Figure:
+def _delays(name: str, daemon: Daemon, docs: Path, probes: int, *, busy: bool) -> Figure:
     """A probe counts only if the long job was under way as it began."""
     delays: list[float] = []
     while len(delays) < probes and not (busy and daemon.is_idle()):
         word = uuid.uuid4().hex
         (docs / f"{word}.txt").write_text(word)
         began = time.monotonic()
-        _wait(lambda: daemon.get(f"api/search?q={word}")["hits"])  # noqa: B023
+        wait_until(lambda: daemon.get(f"api/search?q={word}")["hits"])  # noqa: B023
         delays.append(time.monotonic() - began)
         time.sleep(0.5)
     basis = f"median {statistics.median(delays):.2f} s of {len(delays)}; load {os.getloadavg()[0]:.1f}"
@@ -181,61 +208,12 @@ def _write_scan(path: Path, pages: int) -> None:
         scan.save(path, deflate=True)
 
 
-@dataclass(frozen=True)
-class _Daemon:
-    process: psutil.Process
-    url: str
-
-    def get(self, route: str) -> Any:
-        with build_opener(ProxyHandler({})).open(self.url + route, timeout=60) as answer:
-            return json.load(answer)
-
-    def activity(self) -> Any:
-        return self.get("api/status")["daemon"]
-
-    def is_idle(self) -> bool:
-        status = self.get("api/status")
-        waiting = status["daemon"]["backlog"] or status["pending"] or status["held"]
-        return bool(status["last_run"] and status["daemon"]["state"] == "idle" and not waiting)
-
-    def descendants(self) -> list[psutil.Process]:
-        own = {each.pid for each in self.process.children(recursive=True)}
-        return [each for each in psutil.process_iter(["name"]) if each.pid in own]
-
-
-@contextmanager
-def _daemon(docs: Path, data: Path) -> Iterator[_Daemon]:
-    """With the default settings, once it is ready."""
-    log = data.with_suffix(".log")
-    command = pagedex("run", docs, "--data", data, "--listen", "127.0.0.1:0", "--log-format", "json")
-    with log.open("w") as stream, psutil.Popen(command, stderr=stream) as process:
-        try:
-            _wait(lambda: '"url"' in log.read_text() or process.poll() is not None)
-            lines = map(json.loads, log.read_text().splitlines())
-            daemon = _Daemon(process, next(line["url"] for line in lines if "url" in line))
-            _wait(lambda: not daemon.activity()["error"])
-            yield daemon
-        finally:
-            process.terminate()
-    errors = [line for line in log.read_text().splitlines() if '"level": "error"' in line]
-    if process.returncode or errors:
-        sys.exit("\n".join([f"the daemon ended with {process.returncode}", *errors]))
-
-
-def _wait(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.05)
-
-
 def main() -> int:
-    parts = {part.__name__: part for part in (embedded, server, churn, delay)}
+    parts = {part.__name__: part for part in (embedded, server, churn, churn_server, delay)}
     parser = argparse.ArgumentParser(
         "python -m benchmarks.soak",
         description=__doc__,
-        epilog="\n".join(f"  {name:10}{part.__doc__}" for name, part in parts.items()),
+        epilog="\n".join(f"  {name:14}{part.__doc__}" for name, part in parts.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), metavar="PART")

@@ -2,16 +2,18 @@
 
 import json
 import os
+import random
 import shutil
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from email.message import EmailMessage
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from tempfile import mkdtemp
 
 import pymupdf
@@ -74,6 +76,31 @@ def manuals(bench: Bench) -> Iterator[Figure]:
     for name in peers:
         target = 1.6 if name == "tika" else None
         yield ratio(f"corpus: pages per CPU-second, to {name}", costs[name].cpu, ours.cpu, target, at_least=True)
+
+
+def appends(bench: Bench) -> Iterator[Figure]:
+    """One more mail in a mailbox of 3,000, and one more line in a log of 20 MB, beside their first pass."""
+    chance = random.Random(1)
+
+    def mail(number: int) -> str:
+        message = EmailMessage()
+        message["From"], message["Subject"] = "ann@example.org", f"Note {number}"
+        message.set_content(inputs.passage(bench.corpus, chance, 150))
+        if number % 10 == 0:
+            message.add_attachment(inputs.passage(bench.corpus, chance, 300), filename="minutes.txt")
+        return f"From ann@example.org Mon Jan  5 09:00:00 2026\n{message.as_string().replace('From ', 'from ')}\n"
+
+    def line(number: int) -> str:
+        return f"2026-01-05 09:00:00 INFO {number} {inputs.passage(bench.corpus, chance, 30)[:70]:70}\n"
+
+    for name, entry, count in (("inbox.mbox", mail, bench.sized(3000)), ("app.log", line, bench.sized(200_000))):
+        (path := Path(mkdtemp(dir=bench.folder), name)).write_text("".join(map(entry, range(count))))
+        first, appended = run(bench.first_pass(path.parent)), []
+        for number in range(bench.repeats):
+            with path.open("a") as file:
+                file.write(entry(count + number))
+            appended.append(run(bench.next_pass(path.parent)).cpu)
+        yield ratio(f"an append to {name}: CPU, to its first pass", median(appended), first.cpu, 0.35)
 
 
 def splitting(bench: Bench) -> Iterator[Figure]:

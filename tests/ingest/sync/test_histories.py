@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import shutil
+from email.message import EmailMessage
 
 import pytest
 
@@ -69,6 +70,26 @@ class History:
     def shrink(self):
         path = self.some_file()
         self.put(path, path.read_bytes().rpartition(b"\f")[0])
+
+    def append(self):
+        """A log and a mailbox grow, the latter now and then by a mail with an archive."""
+        mail = EmailMessage()
+        mail["From"], mail["Subject"] = "ann@example.org", self.random.choice(WORDS)
+        mail.set_content(self.random.choice(WORDS))
+        if self.random.random() < 0.5:
+            mail.add_attachment(self.zipped(), "application", "zip", filename="sent.zip")
+            mail.set_boundary("boundary")
+        separator = b"From ann@example.org Mon Jan  5 09:00:00 2026\n"
+        for name, more in {"app.log": self.text(), "inbox.mbox": separator + bytes(mail) + b"\n"}.items():
+            path = self.docs / name
+            self.put(path, (path.read_bytes() if path.is_file() else b"") + more)
+
+    def storm(self):
+        """A folder is renamed twice, and passes see only the new names."""
+        for _ in range(2):
+            if folder := next((path for path in sorted(self.docs.iterdir()) if path.is_dir()), None):
+                self.workspace.index(folder.rename(self.docs / f"storm-{next(self.clock)}"))
+        self.known = set()
 
     def touch(self, path=None):
         path, now = path or self.some_file(), next(self.clock)
@@ -138,6 +159,7 @@ def test_any_history_ends_in_what_a_fresh_index_holds(any_workspace, parses, see
     history = History(any_workspace, parses, seed)
     steps = [history.create, history.edit, history.shrink, history.touch, history.copy, history.rename, history.swap]
     steps += [history.create, history.rename_folder, history.delete, history.change_settings, history.sync_part]
+    steps += [history.append, history.append, history.storm]
     for _ in range(6):
         history.create()
     for _ in range(10):
