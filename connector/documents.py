@@ -48,13 +48,14 @@ class Meta(TypedDict, total=False):
 
 
 class ParseOutcome(NamedTuple):
-    """How parsing a file went."""
+    """How parsing a file went. `pending` names the later stages that are still to improve its pages."""
 
     status: str
     strategy: str | None = None
     parsers: list[str] | None = None
     error: str | None = None
     remedy: str | None = None
+    pending: list[str] | None = None
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,7 @@ class FileParser:
                     raise SourceError(f"{placement.real}: {lost.message}", lost.remedy) from lost
                 job = extractor.job(location, info, strategy)
                 for found in extractor.extract(job, file, self.token, keep_xhtml=self._keep_xhtml):
+                    assert isinstance(found, Extracted)
                     yield Parsed(found, [document.as_json() for document in found.placed(placement)])
 
     def _locate(self, given: str) -> tuple[SourceSettings, bytes, str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from connector.content.metadata import Metadata
 from connector.errors import PagedexError, TooLargeError
@@ -17,6 +17,9 @@ from connector.parsers.base import Input, Parser
 from connector.strategies.attempt import Attempt, describe
 from connector.strategies.base import Runner
 from connector.strategies.results.result import Failure, Member, Result
+
+Answer: TypeAlias = tuple[Result, float] | range
+"""An attempt's result and its seconds, or the file's page numbers if they are too many for one attempt."""
 
 
 class Finished(NamedTuple):
@@ -46,7 +49,7 @@ class IsolatedRunner(Runner):
             return done.result, done.seconds
         wanted, limit = source.pages, source.limits.max_pages
         if wanted is None or len(wanted) <= parser.pages_per_attempt or not takes_ranges(parser):
-            answer = self._call(parser, source)
+            answer = self.call(parser, source)
             if not isinstance(answer, range):
                 return answer
             wanted = answer
@@ -63,7 +66,8 @@ class IsolatedRunner(Runner):
             )
         return result, sum(seconds for _, seconds in parts)
 
-    def _call(self, parser: Parser, source: Input) -> tuple[Result, float] | range:
+    def call(self, parser: Parser, source: Input) -> Answer:
+        """One task for one worker."""
         self.threads.grow(self.executor.size)
         started = time.perf_counter()
         task = Parse(Attempt(parser, source, self.scratch, self.keep_xhtml))

@@ -12,8 +12,11 @@ from connector.documents import timestamp
 from connector.errors import ConfigError, PagedexError, StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index, Stamp
+from connector.ingest.extract.attempts import AttemptCache
 from connector.ingest.extract.extractor import Extracted, Extractor
+from connector.ingest.extract.slow_work import OCR, PAGING
 from connector.ingest.stages.base import Stage
+from connector.ingest.stages.reparsing import Reparsing
 from connector.ingest.stages.runner import StageRunner
 from connector.ingest.stages.unused_vectors import delete_unused_vectors
 from connector.ingest.state.database import DamagedLedgerError, delete_database
@@ -72,7 +75,8 @@ class Indexer:
         self.index = index
         self.extractor = extractor
         self._destination = destination
-        self._stages = stages
+        self._sources: dict[str, SourceSettings] = {}
+        self._stages = [*(Reparsing(name, lambda: self._passes, self._sources) for name in (PAGING, OCR)), *stages]
         self._gate = _Gate()
         self._binding = Lock()
         self._text_passes: set[int] = set()
@@ -82,13 +86,14 @@ class Indexer:
             log.warning("%s; recovering it from the index", error.message)
             delete_database(destination.ledger)
             ledger = Ledger(destination.ledger)
-        self._passes = Passes(index, ledger, extractor, shard, self._pending_of)
+        self._passes = Passes(index, ledger, extractor, AttemptCache(destination.attempts), shard, self._pending_of)
 
     @property
     def ledger(self) -> Ledger:
         return self._passes.ledger
 
     def close(self) -> None:
+        self._passes.attempts.close()
         self.ledger.close()
 
     def attach(self, token: CancelToken) -> bool:
@@ -127,8 +132,10 @@ class Indexer:
     def run_stages(self, sources: Sequence[SourceSettings], token: CancelToken, report: Report) -> None:
         """Finish what is pending in these sources."""
         with self._gate.entered(token, alone=False), self._in_data_folder():
+            self._sources.update((source.name, source) for source in sources)
             self._stage_runner().run([source.name for source in sources], token, report)
             delete_unused_vectors(self.index, self.ledger)
+            self._drop_attempts()
 
     def remove(self, source: str, token: CancelToken | None = None) -> int:
         """Delete a source's pages, and say how many files it had."""
@@ -145,10 +152,15 @@ class Indexer:
             self.index.refresh()
             self.ledger.forget_notes(source)
             delete_unused_vectors(self.index, self.ledger)
+            self._drop_attempts()
             return removed
 
     def _pending_of(self, found: Extracted) -> dict[str, int]:
         return {stage.name: pages for stage in self._stages if (pages := stage.pages_to_do(found))}
+
+    def _drop_attempts(self) -> None:
+        if self._destination.attempts.exists() and not self.ledger.pending.any_for((OCR, PAGING)):
+            self._passes.attempts.close(delete=True)
 
     def _stage_runner(self) -> StageRunner:
         return StageRunner(self._stages, self.ledger, lambda: bool(self._text_passes))

@@ -124,3 +124,16 @@ class Missing(Writes):
 
     def unavailable(self):
         return "install the missing program"
+
+
+@dataclass(frozen=True)
+class InPlaceOfOcr(Parser):
+    """Goes by the name of the OCR parser, and so runs in its stage, but only copies a text file's pages."""
+
+    name = "ocr"
+    media_types = frozenset({"text/plain"})
+
+    def parse(self, source, out, metadata):
+        for text in source.path.read_text(errors="replace").split("\f"):
+            with out.page(ocr=True):
+                out.paragraph(text.upper())

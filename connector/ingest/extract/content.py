@@ -1,6 +1,6 @@
 """What a file's bytes say: a strategy's result as the pages and the content that are stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from connector.content.clean import clean
 from connector.documents import NO_PAGE, Content, FileInfo, ParseOutcome
@@ -9,11 +9,13 @@ from connector.model import Page
 from connector.strategies.results.result import Result
 
 
-def content_of(info: FileInfo, result: Result, strategy: str | None) -> tuple[Content, Sequence[Page]]:
+def content_of(
+    info: FileInfo, result: Result, strategy: str | None, pending: Iterable[str] = ()
+) -> tuple[Content, Sequence[Page]]:
     status, failure = _status(result), result.failure
     pages = result.pages if status in {"ok", "partial"} else ()
     error, remedy = (clean(failure.message), failure.remedy and clean(failure.remedy)) if failure else (None, None)
-    outcome = ParseOutcome(status, strategy, list(result.parsers) or None, error, remedy)
+    outcome = ParseOutcome(status, strategy, list(result.parsers) or None, error, remedy, sorted(pending) or None)
     return Content(info, pages[-1].number if pages else 0, meta(result.metadata, pages), outcome), pages or [NO_PAGE]
 
 

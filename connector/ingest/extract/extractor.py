@@ -2,11 +2,11 @@
 
 import itertools
 import shutil
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from connector.documents import MEMBER, Content, FileInfo, PageDocument, Placement
 from connector.errors import TooLargeError
@@ -17,6 +17,7 @@ from connector.execution.threads import Threads
 from connector.ingest.extract.content import content_of
 from connector.ingest.extract.members import Budget, distinct_names
 from connector.ingest.extract.recipes import Recipes
+from connector.ingest.extract.slow_work import SlowWork, StagedRunner
 from connector.media.known import BINARY
 from connector.media.tree import is_container
 from connector.model import Limits, Page
@@ -46,7 +47,8 @@ class Job(NamedTuple):
 class Extracted(NamedTuple):
     """What the bytes of a file or member say.
 
-    It has no `result` if it was reused, and no `recipe` after a transient error.
+    It has no `result` if it was reused, and no `recipe` after a transient error. `deferred` counts the
+    pages that were left for each later stage.
     """
 
     job: Job
@@ -55,11 +57,24 @@ class Extracted(NamedTuple):
     recipe: str | None
     has_members: bool = False
     result: Result | None = None
+    deferred: Mapping[str, int] = {}
 
     def placed(self, placement: Placement) -> list[PageDocument]:
         """The finished documents, given where the file in the source stands."""
         placement = placement.of_member(self.job.member)
         return [PageDocument(page, self.content, placement) for page in self.pages]
+
+
+class Kept(NamedTuple):
+    """A member whose stored pages, and those of its own members, stay as they are."""
+
+    member: str
+    spooled: Member
+    inner_sizes: Sequence[int]
+
+
+Keep: TypeAlias = Callable[[str, Member], Sequence[int] | None]
+"""For a member that needs no extracting, the sizes of all the members inside it."""
 
 
 class Extractor:
@@ -105,14 +120,16 @@ class Extractor:
         token: CancelToken,
         *,
         reuse: Callable[[Job], Extracted | None] = lambda job: None,
+        keep: Keep = lambda member, spooled: None,
+        slow: SlowWork | None = None,
         finished: Finished | None = None,
         keep_xhtml: bool = False,
-    ) -> Generator[Extracted, None, None]:
+    ) -> Generator[Extracted | Kept, None, None]:
         """The file first, then its members depth first. `reuse` may know what a member's bytes say."""
         with self.spool() as spool:
             runner = IsolatedRunner(self.executor, self._threads, token, spool, keep_xhtml, finished)
-            extraction = _Extraction(self, job, runner, Budget(self.limits, job.info.size), reuse)
-            yield from extraction.with_members(job, extraction.parse(job, path))
+            extraction = _Extraction(self, job, runner, Budget(self.limits, job.info.size), reuse, keep, slow)
+            yield from extraction.with_members(job, *extraction.parse(job, path))
 
     @contextmanager
     def spool(self) -> Iterator[Path]:
@@ -131,6 +148,9 @@ def unread(job: Job, failure: Failure) -> Extracted:
     return Extracted(job, *content_of(job.info, result, None), None, result=result)
 
 
+_Parsed: TypeAlias = tuple[Job, Result, Mapping[str, int]]
+
+
 @dataclass(frozen=True)
 class _Extraction:
     """Of one file and all that is inside it."""
@@ -140,8 +160,19 @@ class _Extraction:
     runner: IsolatedRunner
     budget: Budget
     reuse: Callable[[Job], Extracted | None]
+    keep: Keep
+    slow: SlowWork | None
 
-    def parse(self, job: Job, path: Path) -> Result:
+    def parse(self, job: Job, path: Path) -> tuple[Result, Mapping[str, int]]:
+        """The result, and how many pages were left for each later stage."""
+        if not self.slow or not job.info.checksum:
+            return self._run(job, path, self.runner), {}
+        runner = StagedRunner(**vars(self.runner), slow=self.slow, checksum=job.info.checksum)
+        result = self._run(job, path, runner)
+        runner.keep_quick_answers()
+        return result, runner.deferred
+
+    def _run(self, job: Job, path: Path, runner: IsolatedRunner) -> Result:
         info, parser = job.info, job.choice.parser
         if info.checksum is None:
             name, limit = size_limit(info.media_type, self.extractor.limits)
@@ -156,29 +187,36 @@ class _Extraction:
             self.budget.member_limits(archive=is_container(info.media_type)) if job.member else self.extractor.limits
         )
         try:
-            return self.runner.run(parser, self.extractor.input(job, path, limits))
+            return runner.run(parser, self.extractor.input(job, path, limits))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
             return Result(failure=describe(error), consulted=(parser,))  # from the user's scorer or criterion
 
-    def with_members(self, job: Job, result: Result) -> Iterator[Extracted]:
+    def with_members(self, job: Job, result: Result, deferred: Mapping[str, int]) -> Iterator[Extracted | Kept]:
         info = job.info
         result = self.budget.admit(result, job.member.count(MEMBER), archive=is_container(info.media_type))
         transient = result.failure and result.failure.transient
-        recipe = None if transient else self.extractor.recipes.write(job.choice.parser, job.name, info, result)
-        content, pages = content_of(info, result, job.choice.strategy if result.consulted else None)
-        yield Extracted(job, content, pages, recipe, bool(result.members), result)
+        write = self.extractor.recipes.write
+        recipe = None if transient else write(job.choice.parser, job.name, info, result, pending=bool(deferred))
+        content, pages = content_of(info, result, job.choice.strategy if result.consulted else None, deferred)
+        yield Extracted(job, content, pages, recipe, bool(result.members), result, deferred)
         if not result.members:
             return
         paths = (job.member + MEMBER + name for name in distinct_names(each.name for each in result.members))
-        for found in self.runner.threads.map(self._read_member, zip(paths, result.members, strict=True)):
-            yield from [found] if isinstance(found, Extracted) else self.with_members(*found)
+        for found in self.runner.threads.map(self._keep_or_read, zip(paths, result.members, strict=True)):
+            if isinstance(found, Kept) and not self.budget.admit_known(found.inner_sizes):
+                found = self._read_member(found.member, found.spooled)
+            yield from [found] if isinstance(found, Extracted | Kept) else self.with_members(*found)
 
-    def _read_member(self, named: tuple[str, Member]) -> Extracted | tuple[Job, Result]:
-        (member, spooled), extractor, outer = named, self.extractor, self.outer
+    def _keep_or_read(self, named: tuple[str, Member]) -> Extracted | Kept | _Parsed:
+        sizes = self.keep(*named)
+        return self._read_member(*named) if sizes is None else Kept(*named, sizes)
+
+    def _read_member(self, member: str, spooled: Member) -> Extracted | _Parsed:
+        extractor, outer = self.extractor, self.outer
         try:
             info = extractor.examine(spooled.path, outer.location + member, self.runner.token)
             job = extractor.job(outer.location, info, outer.asked, member)
-            return self.reuse(job) or (job, self.parse(job, spooled.path))
+            return self.reuse(job) or (job, *self.parse(job, spooled.path))
         except WorkerLostError as lost:
             job = extractor.job(outer.location, extractor.by_name(member, spooled.size), outer.asked, member)
             return unread(job, Failure(lost.message, lost.remedy, transient=True))

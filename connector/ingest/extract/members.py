@@ -1,6 +1,6 @@
 """The names of a file's members, and what they may cost together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from connector.content.clean import one_line
@@ -61,6 +61,14 @@ class Budget:
         self._members -= len(result.members)
         self._bytes -= unpacked
         return result
+
+    def admit_known(self, sizes: Sequence[int]) -> bool:
+        """Count in the members of a member that was not unpacked again, if they still fit."""
+        fits = not self._takes_no_archive and len(sizes) <= self._members and sum(sizes) <= self._bytes
+        if fits:
+            self._members -= len(sizes)
+            self._bytes -= sum(sizes)
+        return fits
 
     @property
     def _takes_no_archive(self) -> bool:

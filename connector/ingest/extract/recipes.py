@@ -42,6 +42,7 @@ class Recipes:
 
     Beside the strategy's `shape` and the `parsers` that were consulted, a recipe holds the limits that a file ran
     `into`, the limits that it stayed `within`, and the `passwords` and the file's `name` if they played a part.
+    It is `pending` if slow parsers were left for a later stage.
     """
 
     def __init__(self, limits: Limits, passwords: tuple[str, ...]) -> None:
@@ -49,7 +50,7 @@ class Recipes:
         self._passwords = passwords
         self._plans: dict[int, _Plan] = {}
 
-    def write(self, parser: Parser | None, name: str, info: FileInfo, result: Result) -> str:
+    def write(self, parser: Parser | None, name: str, info: FileInfo, result: Result, *, pending: bool) -> str:
         plan, failure = self._plan(parser), result.failure
         consulted = {parts.identity(each) for each in result.consulted}
         recipe: dict[str, Any] = {
@@ -71,6 +72,8 @@ class Recipes:
             recipe["passwords"] = self._passwords_digest
         if _shows_name(name, result, consulted):
             recipe["name"] = name
+        if pending:
+            recipe["pending"] = True
         return json.dumps(recipe)
 
     def holds(self, text: str, parser: Parser | None, name: str, info: FileInfo, pages: int) -> bool:
@@ -107,6 +110,10 @@ class Recipes:
                 self._plans.clear()
             plan = self._plans[id(parser)] = _Plan(parser)
         return plan
+
+
+def is_pending(text: str) -> bool:
+    return "pending" in _read(text)
 
 
 @lru_cache(maxsize=1000)

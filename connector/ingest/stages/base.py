@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from connector.execution.base import CancelToken
 from connector.ingest.extract.extractor import Extracted
 from connector.ingest.state.rows import Row
+from connector.ingest.sync.report import Problem
 
 
 class Stage(ABC):
@@ -18,15 +19,18 @@ class Stage(ABC):
     """How many files one call of `run` is given."""
     threads: int = 1
     """How many calls of `run` may be under way."""
+    rewrites_pages: bool = False
+    """If so, a file is pending until it has been written again, and else until `run` has returned."""
 
     @abstractmethod
     def pages_to_do(self, found: Extracted) -> int:
         """How many pages of a file or member that is being written wait for this stage."""
 
     @abstractmethod
-    def run(self, rows: Sequence[Row], token: CancelToken, advance: Callable[[int], None]) -> None:
+    def run(self, rows: Sequence[Row], token: CancelToken, advance: Callable[[int], None]) -> Sequence[Problem] | None:
         """Do the work for these files, durably. It may be asked again after a kill, or for a copy of a finished file.
 
         Call `advance` with the number of pages just done, every few seconds: it waits while new text is being indexed.
-        A `PagedexError` other than a `StoreError` delays the stage, and its files stay pending.
+        A `PagedexError` other than a `StoreError` delays the stage, and its files stay pending. It may
+        return the problems of single files.
         """

@@ -11,7 +11,7 @@ from connector.errors import PagedexError, StoreError
 from connector.execution.base import CancelToken
 from connector.ingest.stages.base import Stage
 from connector.ingest.state.ledger import OWN, Ledger
-from connector.ingest.state.rows import Row
+from connector.ingest.state.rows import FAILED, Row
 from connector.ingest.sync.report import Report
 
 log = logging.getLogger(__name__)
@@ -70,8 +70,12 @@ class StageRunner:
 
         def work(rows: Sequence[Row]) -> None:
             advance(0)
-            stage.run(rows, inner, advance)
-            self.ledger.pending.finish(stage.name, rows)
+            problems = stage.run(rows, inner, advance) or ()
+            if not stage.rewrites_pages:
+                self.ledger.pending.finish(stage.name, rows)
+            report.failed += any(problem.status in FAILED for problem in problems)
+            for problem in problems:
+                report.note(problem)
 
         def wait_until_fewer_than(most: int) -> None:
             nonlocal noted

@@ -57,6 +57,11 @@ class Destination:
         return self.folder / "ledger-rebuild.sqlite"
 
     @property
+    def attempts(self) -> Path:
+        """Finished OCR and other attempts of files whose later stages are not done."""
+        return self.folder / "attempts.sqlite"
+
+    @property
     def source_list(self) -> Path:
         return self.folder / "sources.json"
 

@@ -152,6 +152,12 @@ class Ledger:
             yield from map(Row._make, chunk)
             after = chunk[-1][2]
 
+    def inside(self, row: Row) -> list[Row]:
+        """The members of a member, at any depth."""
+        sql = "SELECT * FROM files WHERE source = ? AND path = ? AND member > ? AND member < ?"
+        bounds = f"{row.member}!/", f"{row.member}!0"
+        return list(map(Row._make, self.db.query(sql, row.source, row.path, *bounds))) if row.has_members else []
+
     def with_status(self, source: str, statuses: Container[str]) -> Iterator[Row]:
         """A transient error counts as `failed`."""
         wanted = ", ".join(f"'{status}'" for status in STATUSES if status in statuses)

@@ -1,6 +1,6 @@
 """The ledger's table of the files and members that wait for a later stage."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 
 from connector.ingest.state.database import Database
 from connector.ingest.state.rows import DONE, Row
@@ -33,6 +33,17 @@ class PendingWork:
     def finish(self, stage: str, rows: Iterable[Row]) -> None:
         sql = f"DELETE FROM pending WHERE {_OF_FILE} AND stage = ? AND revision <= ?"
         self._db.many(sql, ((*row[:3], stage, row.revision) for row in rows))
+
+    def of_file(self, source: str, path: bytes, stages: Container[str]) -> list[Row]:
+        """The rows of a file and of its members that wait for any of these stages."""
+        sql = """
+            SELECT stage, files.* FROM pending CROSS JOIN files USING (source, path, member)
+            WHERE source = ? AND path = ?
+        """
+        return list({Row._make(row) for stage, *row in self._db.query(sql, source, path) if stage in stages})
+
+    def any_for(self, stages: Iterable[str]) -> bool:
+        return any(self._db.query("SELECT 1 FROM pending WHERE stage = ? LIMIT 1", stage) for stage in stages)
 
     def totals(self, source: str) -> list[tuple[str, int, int]]:
         """Each stage for which files or members of the source wait, with their number and that of their pages."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from connector.execution.base import CancelToken
 from connector.index.base import Index
+from connector.ingest.extract.attempts import AttemptCache
 from connector.ingest.extract.extractor import Extractor
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
@@ -34,5 +35,6 @@ def dry_run(
             ledger.follow(stamp)
         for target in () if stamp else targets:
             ledger.set_note(target.source.name, "adopted", True)
-        Passes(index, ledger, extractor, shard).run(targets, options, CancelToken(), report)
+        unused = AttemptCache(extractor.scratch / "attempts.sqlite")
+        Passes(index, ledger, extractor, unused, shard).run(targets, options, CancelToken(), report)
     report.seconds = time.monotonic() - started

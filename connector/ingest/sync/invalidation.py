@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from connector.ingest.extract.extractor import Extractor, Job
+from connector.ingest.extract.recipes import is_pending
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, TROUBLED, Row, chunks
 from connector.ingest.sync.report import Options
@@ -34,6 +35,7 @@ class Validity:
         recipes, stored, parser = self.extractor.recipes, self.ledger.recipe(row.recipe), job.choice.parser
         if row.revision <= self.started and (
             self.options.rebuild
+            or (self.options.finish and is_pending(stored))
             or (self.options.retry_failed and row.status in TROUBLED)
             or (self.options.reparse_outdated and recipes.outdated(stored, parser))
         ):

@@ -10,6 +10,7 @@ from threading import Event, Thread
 from connector.documents import timestamp
 from connector.execution.base import Cancelled, CancelToken
 from connector.index.base import Index
+from connector.ingest.extract.attempts import AttemptCache
 from connector.ingest.extract.extractor import Extractor
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
@@ -45,6 +46,7 @@ class Passes:
     index: Index
     ledger: Ledger
     extractor: Extractor
+    attempts: AttemptCache
     shard: Shard | None = None
     pending_of: PendingOf = lambda found: {}
     locks: Locks = field(default_factory=Locks)
@@ -132,7 +134,8 @@ class Passes:
             batches,
             visits,
             second_try,
-            options.dry_run,
+            options,
+            self.attempts,
             permissions,
         )
         writer = Writer(self.ledger, self.index, worklist, report, dry_run=options.dry_run, second_try=second_try)

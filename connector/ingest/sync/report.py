@@ -12,7 +12,7 @@ SOURCE_PROBLEMS = ("unlisted", "unreadable")
 class Options:
     """With `back_off`, a file that had a transient error waits for its turn rather than being tried at once.
 
-    With `text_only`, the later stages are left for another pass.
+    With `text_only`, the later stages are left for another pass. `finish` is for the visit that ends one.
     """
 
     dry_run: bool = False
@@ -22,6 +22,7 @@ class Options:
     allow_mass_delete: bool = False
     back_off: bool = False
     text_only: bool = False
+    finish: bool = False
 
 
 class Problem(NamedTuple):

@@ -1,15 +1,20 @@
 """Finding the pages of bytes that were parsed before, under any name."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from connector.documents import FileInfo, PageDocument
 from connector.index.base import Index
 from connector.ingest.extract.extractor import Extracted, Job
+from connector.ingest.extract.recipes import is_pending
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, Row
 from connector.ingest.sync.invalidation import Validity
 from connector.ingest.sync.worklist import Worklist
+from connector.strategies.results.result import Member
+
+_CUT_SHORT = frozenset({"too_large", "partial"})  # a member may be so only because of its depth or its siblings
 
 
 class StoredPagesChangedError(Exception):
@@ -24,10 +29,14 @@ class Reuse:
     validity: Validity
 
     def same_bytes(self, info: FileInfo) -> Iterable[Row]:
-        """Finished files that have these bytes, and whose pages are in the index that this pass writes."""
+        """Finished files that have these bytes, and whose pages are in the index that this pass writes.
+
+        Those that wait for no later stage come first.
+        """
         if not info.checksum or not info.size:
             return []
-        return self.ledger.with_checksum(info.checksum, info.media_type, self.validity.oldest_revision)
+        rows = self.ledger.with_checksum(info.checksum, info.media_type, self.validity.oldest_revision)
+        return sorted(rows, key=lambda row: is_pending(self.ledger.recipe(row.recipe or 0)))
 
     def fits(self, root: Row, job: Job, members: Iterable[Row] | None = None) -> bool:
         """Whether a finished file and all its members were parsed as the job's would be."""
@@ -52,9 +61,21 @@ class Reuse:
                 return self._extracted(row, job, documents)
         return None
 
+    def unchanged(self, root: Row, job: Job, member: str, spooled: Member) -> list[int] | None:
+        """If the file had this very member before, the sizes of all the members inside that one."""
+        row = self.ledger.get(root.source, root.path, member)
+        if not row or row.size != spooled.size:
+            return None
+        rows = [row, *self.ledger.inside(row)]
+        if any(each.state != DONE or each.status in _CUT_SHORT for each in rows):
+            return None
+        with spooled.path.open("rb") as stream:
+            same = hashlib.file_digest(stream, "sha256").hexdigest() == row.checksum
+        fits = same and all(self.validity.holds(each, self._member_job(job, each)) for each in rows)
+        return [each.size for each in rows[1:]] if fits else None
+
     def _fits_alone(self, row: Row, job: Job) -> bool:
-        """A member may have been cut short only because of its depth or its siblings."""
-        return not row.has_members and row.status not in {"too_large", "partial"} and self.validity.holds(row, job)
+        return not row.has_members and row.status not in _CUT_SHORT and self.validity.holds(row, job)
 
     def _member_job(self, job: Job, row: Row) -> Job:
         return self.validity.extractor.job(job.location, row.info, job.asked, row.member)
@@ -83,8 +104,9 @@ class Reuse:
     def _extracted(self, row: Row, job: Job, documents: list[PageDocument]) -> Extracted:
         if not _are_whole(row, documents) or row.recipe is None:
             raise StoredPagesChangedError
-        pages = [document.page for document in documents]
-        return Extracted(job, documents[0].content, pages, self.ledger.recipe(row.recipe), row.has_members)
+        content, pages = documents[0].content, [document.page for document in documents]
+        deferred = dict.fromkeys(content.parse.pending or (), sum(not page.text for page in pages) or 1)
+        return Extracted(job, content, pages, self.ledger.recipe(row.recipe), row.has_members, None, deferred)
 
 
 def _are_whole(row: Row, documents: list[PageDocument]) -> bool:

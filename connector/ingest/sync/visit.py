@@ -1,9 +1,10 @@
 """The way of one listed file: examine it, reuse or extract its text, place it, and hand it to the writer."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,7 +12,9 @@ from connector.access.rules import NOBODY, Rules
 from connector.documents import FileInfo, Placement
 from connector.errors import FileGoneError, SourceError, TransientParseError
 from connector.execution.base import CancelToken, WorkerLostError
-from connector.ingest.extract.extractor import Extracted, Extractor, Job, unread
+from connector.ingest.extract.attempts import AttemptCache
+from connector.ingest.extract.extractor import Extracted, Extractor, Job, Kept, unread
+from connector.ingest.extract.slow_work import OCR, PAGING, SlowWork
 from connector.ingest.placement import digest, placement_of
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, TROUBLED, Row
@@ -19,6 +22,7 @@ from connector.ingest.sync.batch import Batches, Move, Outcome, Write
 from connector.ingest.sync.listed_file import ListedFile
 from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.prefetch import Prefetched
+from connector.ingest.sync.report import Options
 from connector.ingest.sync.reuse import Reuse, StoredPagesChangedError
 from connector.ingest.sync.revocation import was_narrowed
 from connector.ingest.sync.snapshot import changed_meanwhile, snapshot
@@ -43,7 +47,8 @@ class Visitor:
     batches: Batches
     token: CancelToken
     second_try: bool
-    dry_run: bool
+    options: Options
+    attempts: AttemptCache
     permissions: Mapping[str, Permissions]
 
     def visit(self, source: Source, entry: Entry, prefetched: Prefetched | None) -> None:
@@ -86,9 +91,7 @@ class Visitor:
                 return done
             if contested and self._lock(file, info.checksum) and (done := self._reuse(file, job, placement, check)):
                 return done
-            finished = prefetched.attempt if prefetched else None
-            extracted = self.extractor.extract(job, path, self.token, reuse=self.reuse.member, finished=finished)
-            with closing(extracted):
+            with closing(self._extract(file, job, path, prefetched)) as extracted:
                 return self._write(file, extracted, placement, check)
 
     @contextmanager
@@ -120,7 +123,7 @@ class Visitor:
         if before and before.info == job.info and self.reuse.fits(before, job):
             check()
             return self._place_again(file, before, placement)
-        if self.dry_run:
+        if self.options.dry_run:
             row = Row(placement.source, placement.path, "", placement.file_id, DONE, checksum=job.info.checksum)
             return Outcome(file, file.finished(row._replace(revision=self.ledger.next_revision()), placement))
         for stored in self.reuse.copies(job):
@@ -138,13 +141,45 @@ class Visitor:
             self.batches.put(Move(row, placement.of_member(row.member)))
         return Outcome(file, file.finished(before._replace(revision=self.ledger.next_revision()), placement))
 
+    def _extract(
+        self, file: ListedFile, job: Job, path: Path, prefetched: Prefetched | None
+    ) -> Generator[Extracted | Kept, None, None]:
+        """Members that the file had before are kept, unless a change of settings may have given them other types."""
+        before = file.before
+        keeps = before and before.has_members and (self.options.finish or not before.revisit)
+        return self.extractor.extract(
+            job,
+            path,
+            self.token,
+            reuse=self.reuse.member,
+            keep=partial(self.reuse.unchanged, before, job) if before and keeps else lambda member, spooled: None,
+            slow=self._slow_work(file, job),
+            finished=prefetched.attempt if prefetched else None,
+        )
+
+    def _slow_work(self, file: ListedFile, job: Job) -> SlowWork | None:
+        """OCR and paging are left for later, unless the index would lose what they found in these bytes before."""
+        before, options = file.before, self.options
+        same_bytes = before and before.placement and before.checksum == job.info.checksum
+        if same_bytes and options.finish:
+            return SlowWork(self.attempts)
+        finished = same_bytes and before and before.status != "needs_ocr"
+        asked = options.text_only and not options.back_off
+        if finished and not asked and not self.ledger.pending.of_file(*file.key, (OCR, PAGING)):
+            return None
+        return SlowWork(self.attempts, defer=True)
+
     def _write(
-        self, file: ListedFile, extracted: Iterable[Extracted], placement: Placement, check: Callable[[], None]
+        self, file: ListedFile, extracted: Iterable[Extracted | Kept], placement: Placement, check: Callable[[], None]
     ) -> Outcome:
         """Members are read from copies, so once the file itself is parsed it may change without harm."""
         revision, root, transient, parsed = self.ledger.next_revision(), None, None, False
         problems, kept = [], set()
         for found in extracted:
+            if isinstance(found, Kept):
+                kept.add(found.member)
+                self._place_member(file, found.member, placement)
+                continue
             member, failure = found.job.member, found.result.failure if found.result else None
             parsed = parsed or bool(found.result and found.result.parsers)
             if not member:
@@ -161,13 +196,19 @@ class Visitor:
                     continue
             row = self._hand_over(found, placement, revision)
             root = root or row
-            if row.status in TROUBLED:
+            if row.status in TROUBLED and not found.deferred:
                 problems.append(file.problem(member, row.status, row.error or "", row.remedy))
         assert root
         root = file.finished(root, placement)
         if transient:  # its members are not all those of its bytes, so it is parsed again and is not reused
             root = file.delayed(root._replace(recipe=None), transient)
         return Outcome(file, root, problems, parsed=parsed, members_kept=kept)
+
+    def _place_member(self, file: ListedFile, member: str, placement: Placement) -> None:
+        in_place = file.before and file.before.state == DONE and file.before.placement == digest(placement)
+        if not in_place and (row := self.ledger.get(*file.key, member)):
+            for each in (row, *self.ledger.inside(row)):
+                self.batches.put(Move(each, placement.of_member(each.member)))
 
     def _hand_over(self, found: Extracted, placement: Placement, revision: int) -> Row:
         documents = found.placed(placement)

@@ -13,6 +13,7 @@ from tests.support.syncing import archive, pages, rule
 NAMES = ["a.txt", "b.txt", "c.txt", "d", "d.txt", "d/a.txt", "d/e", "d/e/b.txt", "d0/a.txt", "z.zip", "z.zip!/m.txt"]
 FOLDERS = ["d", "d/e", "d0", "z.zip!", "f"]
 WORDS = ["amber", "birch", "cedar", "daisy"]
+SLOW = rule("InPlaceOfOcr", path="[bm].txt")
 
 
 class History:
@@ -24,7 +25,7 @@ class History:
         self.clock = itertools.count(1_500_000_000)
         self.known = set()
         workspace.source["hints"] = "mtime" if seed % 2 else "full"
-        workspace.settings["parsing"] = {}
+        workspace.settings["parsing"] = {"rules": [SLOW] if seed % 4 > 1 else []}
 
     def files(self):
         return sorted(path for path in self.docs.rglob("*") if path.is_file())
@@ -80,7 +81,7 @@ class History:
             mail.add_attachment(self.zipped(), "application", "zip", filename="sent.zip")
             mail.set_boundary("boundary")
         separator = b"From ann@example.org Mon Jan  5 09:00:00 2026\n"
-        for name, more in {"app.log": self.text(), "inbox.mbox": separator + bytes(mail) + b"\n"}.items():
+        for name, more in {"log.txt": self.text(), "inbox.mbox": separator + bytes(mail) + b"\n"}.items():
             path = self.docs / name
             self.put(path, (path.read_bytes() if path.is_file() else b"") + more)
 
@@ -128,7 +129,7 @@ class History:
                 (workspace.source, "tags", [{}, {"team": "legal"}]),
                 (workspace.source, "exclude", [[], ["d/**"], ["a.txt"]]),
                 (workspace.settings, "limits", [{}, {"max_pages": 2}, {"max_depth": 1}, {"max_file_bytes": 12}]),
-                (workspace.settings["parsing"], "rules", [[], [rule("Writes", path="d/**", pages=["ruled"])]]),
+                (workspace.settings["parsing"], "rules", [[], [rule("Writes", path="d/**", pages=["ruled"])], [SLOW]]),
             ]
         )
         where[key] = choice([value for value in values if value != where.get(key, values[0])])
@@ -137,6 +138,10 @@ class History:
 
     def sync_part(self):
         self.workspace.index(self.docs / self.random.choice(NAMES + FOLDERS), allow_mass_delete=True)
+        self.known = set()
+
+    def sync_text_only(self):
+        self.workspace.index(text_only=True, allow_mass_delete=True)
         self.known = set()
 
     def sync(self):
@@ -159,7 +164,7 @@ def test_any_history_ends_in_what_a_fresh_index_holds(any_workspace, parses, see
     history = History(any_workspace, parses, seed)
     steps = [history.create, history.edit, history.shrink, history.touch, history.copy, history.rename, history.swap]
     steps += [history.create, history.rename_folder, history.delete, history.change_settings, history.sync_part]
-    steps += [history.append, history.append, history.storm]
+    steps += [history.append, history.append, history.storm, history.sync_text_only]
     for _ in range(6):
         history.create()
     for _ in range(10):
