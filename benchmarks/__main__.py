@@ -11,6 +11,7 @@ BENCHMARKS = {
     function.__name__: function
     for function in (
         speed.manuals,
+        speed.text_first,
         speed.splitting,
         speed.ocr,
         speed.server,

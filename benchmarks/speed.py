@@ -103,6 +103,18 @@ def appends(bench: Bench) -> Iterator[Figure]:
         yield ratio(f"an append to {name}: CPU, to its first pass", median(appended), first.cpu, 0.35)
 
 
+def text_first(bench: Bench) -> Iterator[Figure]:
+    """The time until all typed text is searchable, with 30 scanned pages beside the corpus and without."""
+    share = shutil.copytree(bench.corpus, bench.folder / "share")
+    inputs.scan(bench.corpus, share / "scan.pdf", bench.sized(30))
+    costs = medians(
+        bench.repeats,
+        mixed=lambda: bench.first_pass(share, "--text-only"),
+        typed=lambda: bench.first_pass(bench.corpus, "--text-only"),
+    )
+    yield ratio("text first: wall time with scans, to without", costs["mixed"].wall, costs["typed"].wall, 1.5)
+
+
 def splitting(bench: Bench) -> Iterator[Figure]:
     """One file over all cores, beside one worker."""
     inputs.scan(bench.corpus, scan := bench.folder / "scan.pdf", bench.sized(20))
