@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from connector.blocks.structure import MORE_ROWS, NOTE_CODES, PLAIN, Span, split
+from connector.blocks.structure import CODE, MORE_ROWS, NOTE_CODES, PLAIN, Span, split
 from connector.blocks.types import Block, Code, Heading, ListItem, Note, Paragraph, Table
 
 _NOTE_KINDS = {code: kind for kind, code in NOTE_CODES.items()}
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
 # Symbol fonts keep their bullets in the private use area. Word's second bullet is an `o` before a tab.
 _LABEL = re.compile(r"\s*(?:(?:[•◦▪▫■□●○‣⁃·§➢➤►✓\uf000-\uf0ff]|o(?=\t)|[-–*](?=\t))|([0-9]{1,9})[.)](?=\t))\s+(?=\S)")
+_WIDE_GAP = re.compile(r"\S   +\S")
 _ROW_NAME_CHARACTERS = 60
 
 
@@ -81,7 +82,7 @@ def _text_blocks(span: Span, row: str | None) -> Sequence[Block]:
         return ()
     if span.is_heading:
         return [Heading(" ".join(text.split()), int(code[1]))]
-    if code == "c":
+    if code == CODE:
         return [Code(text)]
     if code in _NOTE_KINDS:
         return [Note(text.strip(), _NOTE_KINDS[code], row)]
@@ -90,7 +91,14 @@ def _text_blocks(span: Span, row: str | None) -> Sequence[Block]:
         if not number and (label := _LABEL.match(text)):
             text, number = text[label.end() :], label[1]
         return [ListItem(text.strip(), int(code[1]), int(number) if number else None)]
-    return [Paragraph(part) for part in map(str.strip, _BLANK_LINES.split(text)) if part]
+    return [_plain_block(part) for part in _BLANK_LINES.split(text) if part.strip()]
+
+
+def _plain_block(text: str) -> Block:
+    """Lines that are set in columns with spaces keep them."""
+    lines = text.strip("\n").split("\n")
+    aligned = sum(bool(_WIDE_GAP.search(line)) for line in lines)
+    return Code("\n".join(lines)) if aligned > 1 and 2 * aligned > len(lines) else Paragraph(text.strip())
 
 
 def _cells(text: str) -> list[list[str]]:

@@ -22,6 +22,7 @@ from typing import NamedTuple
 from connector.blocks.types import Block, Code, Heading, ListItem, Note, NoteKind, Paragraph
 
 PLAIN = "p"
+CODE = "c"
 MORE_ROWS = "r"
 NOTE_CODES: dict[NoteKind, str] = {"note": "n", "footnote": "nf", "comment": "nc", "speaker": "ns"}
 DEEPEST_LIST = 8
@@ -56,7 +57,7 @@ def span_of(block: Block) -> Span:
         number = f".{block.number}" if block.number is not None and 0 <= block.number < 10**9 else ""
         return Span(f"l{min(max(block.level, 0), DEEPEST_LIST)}{number}", block.text)
     if isinstance(block, Code):
-        return Span("c", block.text)
+        return Span(CODE, block.text)
     if isinstance(block, Note):
         return Span(NOTE_CODES[block.kind], block.text)
     if block.repeated:
@@ -75,7 +76,7 @@ def join(spans: Sequence[Span]) -> tuple[str, str | None]:
     if not filled:
         return "", None
     first, *rest = spans[filled[0] : filled[-1] + 1]
-    kept = [Span(first.code, first.text.lstrip("\n" if first.is_rows or first.code == "c" else None)), *rest]
+    kept = [Span(first.code, first.text.lstrip("\n" if first.is_rows or first.code == CODE else None)), *rest]
     kept[-1] = Span(kept[-1].code, kept[-1].text.rstrip())
     sizes = [(code, text.count("\n") + 1) for code, text in kept]
     if sizes[-1][0] == PLAIN:

@@ -1,10 +1,11 @@
 """Cutting text that has no pages into sections."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
-from connector.blocks.structure import MORE_ROWS, PLAIN, Span, join, rows_text, span_of
+from connector.blocks.structure import CODE, MORE_ROWS, PLAIN, Span, join, rows_text, span_of
 from connector.blocks.types import Block, Heading, Table
 from connector.content.clean import clean, one_line
 from connector.content.cutting import boundary
@@ -33,7 +34,7 @@ class Sections:
         self._length = 0
         self._starts: deque[tuple[int, str]] = deque()  # where each block starts in the parts, and its code
         self._code = PLAIN  # of the block that the parts start in
-        self._in_plain_text = True
+        self._open_text: str | None = PLAIN  # the code of the text that `text` adds to
         self._heading: str | None = None
         self._columns: str | None = None
         self._has_body = False
@@ -55,7 +56,7 @@ class Sections:
         if isinstance(block, Heading):
             self.heading(block.text, block.level)
         elif isinstance(block, Table):
-            self._table(block)
+            self.table(block.rows, block.header, repeated=block.repeated)
         else:
             self.span(span_of(block))
 
@@ -64,11 +65,11 @@ class Sections:
         self._start(span.code)
         self._add(span.text + "\n")
 
-    def text(self, text: str) -> None:
-        """Add plain text as it is. It may end inside a word, so a file can be fed in chunks."""
-        if not self._in_plain_text:
-            self._start(PLAIN)
-            self._in_plain_text = True
+    def text(self, text: str, *, is_code: bool = False) -> None:
+        """Add text as it is. It may end inside a word, so a file can be fed in chunks."""
+        if self._open_text != (code := CODE if is_code else PLAIN):
+            self._start(code)
+            self._open_text = code
         self._add(text)
 
     def cut(self) -> None:
@@ -82,19 +83,21 @@ class Sections:
         if self._length and not self._parts[-1].endswith("\n"):
             self._append("\n")
         self._starts.append((self._length, code))
-        self._in_plain_text = False
+        self._open_text = None
 
-    def _table(self, table: Table) -> None:
-        rows = [tuple(map(one_line, row)) for row in table.rows]
-        columns = rows_text(rows[: table.header])
+    def table(self, rows: Iterable[Sequence[str]], header: int = 1, *, repeated: bool = False) -> None:
+        """Add a table as its rows arrive. The arguments are the fields of `Table`."""
+        cleaned = (tuple(map(one_line, row)) for row in rows)
+        top = list(islice(cleaned, header + 1))
+        columns = rows_text(top[:header])
         repeats = 0 < len(columns) <= self._size // 2
-        if table.repeated:
+        if repeated:
             self.cut()
             self._columns = columns if repeats else None
-        elif self._has_body and self._length + len(rows_text(rows[: table.header + 1])) >= self._size:
+        elif self._has_body and self._length + len(rows_text(top)) >= self._size:
             self.cut()  # a header stays with its first row
-        self._start(MORE_ROWS if table.repeated else f"t{table.header}")
-        for row in rows[table.header :] if table.repeated else rows:
+        self._start(MORE_ROWS if repeated else f"t{header}")
+        for row in chain(top[header:] if repeated else top, cleaned):
             for line in self._lines(row):
                 if self._length and self._length + len(line) >= self._size:
                     self.cut()

@@ -8,6 +8,11 @@ from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.base import Input, Parser
 
+_CODE_TYPES = frozenset(
+    {"text/css", "text/javascript", "application/x-sh"}
+    | {f"text/x-{name}" for name in "python java-source csrc chdr c++src php sql yaml ini".split()}  # noqa: SIM905
+)
+
 
 @dataclass(frozen=True)
 class TextParser(Parser):
@@ -15,6 +20,7 @@ class TextParser(Parser):
 
     name = "text"
     media_types = frozenset({"text/plain"})
+    version = 2
     cost = 1
 
     charset: str | None = None
@@ -27,6 +33,6 @@ class TextParser(Parser):
         with out.sections() as flow:
             try:
                 for chunk in read_text(source.path, self.charset):
-                    flow.text(chunk)
+                    flow.text(chunk, is_code=source.media_type in _CODE_TYPES)
             except UnicodeError as error:
                 raise ParseError(str(error), f"name the byte order too, as in {self.charset}-le") from error

@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from connector import Page
+from connector import Page, get_parser
 from connector.blocks.markdown import to_markdown
 from connector.blocks.types import Code, Heading, ListItem, Note, Paragraph, Table
+from tests.support.parsing import run
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
@@ -70,6 +71,16 @@ def test_a_table_without_a_header_does_not_pass_its_first_row_off_as_one():
 def test_a_page_without_structure_has_its_heading_and_paragraphs():
     page = Page(1, "end of it\n2.1  Scope\none\ntwo\n\nthree", heading="2.1 Scope", header="Report")
     assert page.markdown == "end of it\n\n# 2.1 Scope\n\none  \ntwo\n\nthree"
+
+
+def test_text_that_is_set_in_columns_with_spaces_keeps_them():
+    table = "Name    Debit    Credit\nZebra            700"
+    assert Page(1, f"Ledger\n\n{table}").blocks == [Paragraph("Ledger"), Code(table)]
+
+
+def test_source_code_keeps_its_indentation(tmp_path):
+    (path := tmp_path / "a.py").write_text(code := "def f(x):\n\n    return x")
+    assert run(get_parser("text"), path, media_type="text/x-python").pages[0].markdown == f"```\n{code}\n```"
 
 
 def test_a_sheet_of_format_1_is_a_table_only_where_no_cell_can_be_missing():

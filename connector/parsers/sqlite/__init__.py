@@ -10,6 +10,7 @@ from connector.parsers.base import Input, Parser
 @dataclass(frozen=True)
 class SqliteParser(Parser):
     name = "sqlite"
+    version = 2
     media_types = frozenset({"application/x-sqlite3"})
     cost = 3
 

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -58,9 +59,7 @@ def _write_table(database: sqlite3.Connection, table: str, out: XhtmlWriter) -> 
         flow.heading(table)
         try:
             rows = database.execute('SELECT * FROM "{}"'.format(table.replace('"', '""')))
-            flow.paragraph("\t".join(column[0] for column in rows.description))
-            for row in rows:
-                flow.paragraph("\t".join(map(_cell, row)))
+            flow.table(chain([[column[0] for column in rows.description]], (list(map(_cell, row)) for row in rows)))
         except sqlite3.DatabaseError as error:
             if not str(error).startswith("no such module"):  # its rows are in tables of their own
                 return str(error)
