@@ -78,9 +78,7 @@ def join(spans: Sequence[Span]) -> tuple[str, str | None]:
     first, *rest = spans[filled[0] : filled[-1] + 1]
     kept = [Span(first.code, first.text.lstrip("\n" if first.is_rows or first.code == CODE else None)), *rest]
     kept[-1] = Span(kept[-1].code, kept[-1].text.rstrip())
-    sizes = [(code, text.count("\n") + 1) for code, text in kept]
-    if sizes[-1][0] == PLAIN:
-        sizes.pop()
+    sizes = [(code, text.count("\n") + 1) for code, text in (kept[:-1] if kept[-1].code == PLAIN else kept)]
     entries = (_entry(code, lines, len(list(run))) for (code, lines), run in groupby(sizes))
     return "\n".join([span.text for span in kept]), " ".join(entries) or None
 

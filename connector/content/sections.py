@@ -140,13 +140,14 @@ class Sections:
         self._starts = deque((at - start, code) for at, code in self._starts)
 
     def _send(self, pending: str, start: int, end: int) -> None:
-        spans = []
+        spans = []  # cleaning turns other line ends into line feeds, so it comes before lines are counted
         while self._starts and self._starts[0][0] < end:
             at, code = self._starts.popleft()
             if at > start:
                 spans.append(Span(self._code, clean(pending[start:at]).removesuffix("\n")))
             start, self._code = at, code
-        spans.append(Span(self._code, clean(pending[start:end])))
+        last = pending[start:end]
+        spans.append(Span(self._code, last if self._code == PLAIN and not spans else clean(last)))
         text, structure = join(spans)
         if text:
             self._emit(Section(text, self._heading, structure, self._columns))

@@ -168,6 +168,9 @@ def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -
             table.column = above[0]
     table.cells.append(_Cell(table.column, is_header))
     table.in_cell = True
+    if not attributes:
+        table.column += 1
+        return
     following = table.column + min(max(number_in(attributes, "colspan", 1), 1), _WIDEST_SPAN)
     height = number_in(attributes, "rowspan", 1) or 1 << 30  # 0 reaches to the end of the row group
     if height > 1 and len(table.spans) < _MOST_OPEN_SPANS:

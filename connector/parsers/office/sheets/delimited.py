@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
 
 from connector.content.decoding import read_text
 from connector.content.tables import Row, sparse_row
@@ -47,8 +48,10 @@ def _lines(chunks: Iterable[str]) -> Iterator[str]:
 
 
 def _shown(cells: list[str]) -> Row:
-    if '="' in "".join(cells):
+    if '="' in (text := "".join(cells)):
         cells = [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell.strip())) else cell for cell in cells]
+    if text.isprintable():  # as nearly every row is, and then this is several times faster
+        return dict(filter(itemgetter(1), enumerate(map(str.strip, cells))))
     return sparse_row(enumerate(cells))
 
 

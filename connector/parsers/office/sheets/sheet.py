@@ -59,16 +59,16 @@ class _Part:
 
     def add(self, number: int, item: Row | Span) -> bool:
         """Add a row or a note, unless the page would grow too long. Empty cells count, as each takes a tab."""
+        rows, columns, characters = self.rows, self.columns, self.characters
         if isinstance(item, Span):
-            rows, new, characters = self.rows, set(), self.characters + len(item.text) + 1
+            characters += len(item.text) + 1
         else:
-            rows, new = self.rows + 1, item.keys() - self.columns
-            characters = self.characters + sum(map(len, item.values()))
-        if self.items and characters + rows * (len(self.columns) + len(new)) > PAGE_CHARACTERS + 1:
+            rows, characters = rows + 1, characters + sum(map(len, item.values()))
+            columns = columns if columns.issuperset(item) else columns.union(item)
+        if self.items and characters + rows * len(columns) > PAGE_CHARACTERS + 1:
             return False
         self.items.append((number, item))
-        self.columns |= new
-        self.rows, self.characters = rows, characters
+        self.rows, self.columns, self.characters = rows, columns, characters
         return True
 
 
