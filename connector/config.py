@@ -39,6 +39,13 @@ class DaemonSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SearchSettings:
+    """`synonyms` is the path of a file in Solr's format."""
+
+    synonyms: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     """A whole configuration. `file` is where it was read from."""
 
@@ -48,6 +55,7 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     daemon: DaemonSettings = field(default_factory=DaemonSettings)
     embeddings: EmbeddingSettings | None = None
+    search: SearchSettings = field(default_factory=SearchSettings)
     data: str | None = None
     workers: int | None = None
     cluster: str | None = None
@@ -215,5 +223,6 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
         elasticsearch=replace(server, ca_certificate=server.ca_certificate and anchor(server.ca_certificate)),
         embeddings=settings.embeddings and settings.embeddings.anchored(folder),
         access=replace(settings.access, ldap=ldap),
+        search=SearchSettings(synonyms=settings.search.synonyms and anchor(settings.search.synonyms)),
         data=settings.data and anchor(settings.data),
     )

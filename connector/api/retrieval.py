@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from copy import copy
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
@@ -22,13 +23,15 @@ from connector.errors import AccessError, NotIndexedError
 from connector.index.base import Index, PageSpan
 from connector.index.query import highlight
 from connector.index.results import Hit, Results, Search
+from connector.index.synonyms import Synonyms, load_synonyms
+from connector.language.detection import page_language
 from connector.model import Document
 
 if TYPE_CHECKING:
     from connector.ingest.extract.extractor import Extractor
     from connector.ingest.sync.report import Problem
     from connector.originals.files import Files
-    from connector.originals.marks import Box
+    from connector.originals.marks import Box, Highlight
     from connector.originals.pictures import Pictures
     from connector.sources.settings import SourceSettings
 
@@ -68,7 +71,6 @@ class Retriever:
         extractor: Extractor | None = None,
         followed: Callable[[str], SourceSettings | None] = lambda name: None,
     ) -> None:
-        self.language = settings.elasticsearch.language if settings.elasticsearch.configured else "english"
         self._settings = settings
         self._advise = adviser(settings)
         self._destination = assembly.destination_of(settings)
@@ -103,10 +105,10 @@ class Retriever:
             )
 
     def search(self, request: Search) -> Results:
-        return self._index.search(request)
+        return self._index.search(replace(request, synonyms=self._synonyms))
 
     def search_all(self, request: Search) -> Iterator[Hit]:
-        return self._index.search_all(request)
+        return self._index.search_all(replace(request, synonyms=self._synonyms))
 
     def export(self) -> Iterator[Document]:
         return self._restricted(self._stored).export()
@@ -123,7 +125,7 @@ class Retriever:
 
         document = self.page(file_id, number)
         original, source = self._files.within_reach(document), self._source(document.placement.source)
-        highlights = highlight(query, document.page.full_text, self.language)
+        highlights = self._highlight(query, document)(document.page.full_text)
         drawable = original is document and has_picture(document)
         return PageView(document, highlights, drawable, original, bool(source and source.link_prefix))
 
@@ -142,7 +144,8 @@ class Retriever:
         """Where the query matches on the page's picture."""
         from connector.originals.marks import marked_boxes
 
-        return marked_boxes(query, self._pictures.draw(self.page(file_id, number)).words, self.language)
+        document = self.page(file_id, number)
+        return marked_boxes(self._highlight(query, document), self._pictures.draw(document).words)
 
     def original(self, file_id: str) -> AbstractContextManager[BinaryIO]:
         """A file in a source comes as it is now. A member is unpacked by a worker, and comes as it was indexed."""
@@ -191,6 +194,14 @@ class Retriever:
         if not self._in_daemon:
             upgrade_if_outdated(self._destination, self._stored, ledger=False)
         return self._stored
+
+    @property
+    def _synonyms(self) -> Synonyms | None:
+        return load_synonyms(Path(path)) if (path := self._settings.search.synonyms) else None
+
+    def _highlight(self, query: str, document: PageDocument) -> Highlight:
+        language = page_language(document.page.text, document.content.meta.get("language"))
+        return partial(highlight, query, language=language, synonyms=self._synonyms)
 
     def _upgrade_ledger(self) -> None:
         """With it the embedded index, but not a server's: the ledger can be read while that is down."""

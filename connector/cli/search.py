@@ -24,7 +24,7 @@ def shield_exclusions(arguments: list[str]) -> list[str]:
 
 def search(
     query: Annotated[
-        list[str], Argument(metavar="QUERY", help='Words, "phrases", OR, -not, prefix*, and filters such as type:pdf.')
+        list[str], Argument(metavar="QUERY", help='Words, "phrases", OR, NOT, (), w/5, wild*, typo~, and filters.')
     ],
     limit: Annotated[
         int | None, Option("--limit", min=1, metavar="N", help="How many files to show; by default 10.")
@@ -59,6 +59,7 @@ def search(
     text = " ".join(query).strip()
     with Pagedex(options.settings_from(config, data, url, index_name, verbose)) as pagedex:
         if every or csv:
+            results = pagedex.search(text, scope=scope, limit=0, reader=reader)  # for its notes and its suggestion
             hits = pagedex.search_all(text, scope=scope, sort=sort, reader=reader)
             found = _print_csv(hits) if csv else _print_hits(hits, json)
             summary = "" if found else _NO_MATCH
@@ -69,9 +70,10 @@ def search(
             )
             found = _print_results(results, json)
             summary = _summary(results, offset)
-    if summary and not json:
-        sys.stdout.flush()
-        print(summary, file=sys.stderr)
+    sys.stdout.flush()
+    suggestion = results.suggestion and f"Did you mean: {results.suggestion}"
+    for line in filter(None, ["" if json else summary, *results.notes, suggestion]):
+        print(inert(line), file=sys.stderr)
     raise Exit(0 if found else 1)
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from connector.index.labels import LONGEST_FACET_VALUE, folders
 from connector.index.query.filters import exact_filter, folder_named, is_plain
-from connector.index.query.syntax import Query
-from connector.index.query.words import fold_name
+from connector.index.query.tree import Query
 from connector.index.results import Facet
+from connector.language.folding import fold_name
 
 FACET_VALUES = 20
 

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 
 from connector.documents import Content, PageDocument, Placement
-from connector.index.query.words import fold_name, spaced_words
+from connector.language.folding import fold_name
+from connector.language.words import spaced_words
 
 LONGEST_FACET_VALUE = 600  # characters: its filter has to fit into a query
 

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 
-from connector.index.query.marks import Marker
+from connector.index.page_text import FILE_NAME, PageText, labelled
+from connector.index.query.marks import Marker, excerpt
+from connector.index.query.tree import Row
 from connector.index.results import Hit, Search
+from connector.language.scripts import characters_per_word
 from connector.model import Document
 
-# Beside a match in the page's own text, which weighs 1. `derived.PageText` says what each is.
-MARGIN_WEIGHT = 0.05
-ABOUT_WEIGHT = 0.3
+# `PageText` says what each zone is.
+OWN_WEIGHTS = {"body": 1.0, "margin": 0.05, "about": 0.3, "properties": 0.3}
 CONTEXT_WEIGHT = 0.5
 BRIDGE_SCORE = 1e-7  # below what any word scores: a phrase that is whole on a page comes before one that is split
+CHECKED_SCORE = 5.0  # that of a fairly rare word, for a match that was found by reading the page
+UNSCORED = 1e-9  # for a page that matches by a filter or an exclusion alone, beside others that have a word
 
 # A score is multiplied by these if the query's words are within NEAR_DISTANCE other words, and again if in a row.
 NEAR_FACTOR = 2.0
@@ -20,10 +24,22 @@ NEAR_DISTANCE = 10
 MAX_COPIES = 100
 
 
-def make_hit(marker: Marker, score: float, document: Document, margin: str, about: str) -> Hit:
+def near_distance(row: Row) -> int:
+    return NEAR_DISTANCE * max(characters_per_word(word.text[0]) for word in row.words)
+
+
+def make_hit(marker: Marker, score: float, document: Document, text: PageText) -> Hit:
     """The hit's document is whole, except for `meta.raw`, which may be large."""
     document.get("meta", {}).pop("raw", None)
-    return Hit(score, *marker.snippet(document.get("content", ""), margin, about), document)
+    for shown in (text.body, text.margin):
+        if snippet := marker.snippet(shown, text.language):
+            return Hit(score, *snippet, document)
+    for label, value in labelled(f"{text.about}\n{text.properties}"):
+        if snippet := (marker.name_snippet if label == FILE_NAME else marker.snippet)(value, text.language):
+            opening = f"{label[:1].upper()}{label[1:]}: "
+            marks = tuple((start + len(opening), end + len(opening)) for start, end in snippet[1])
+            return Hit(score, opening + snippet[0], marks, document, label)
+    return Hit(score, *excerpt(text.body, (0, 0), []), document)
 
 
 def in_order(hits: Iterable[Hit], request: Search) -> tuple[Hit, ...]:

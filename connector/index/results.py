@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from connector.access.visibility import Visibility
 from connector.errors import QueryError
+from connector.index.synonyms import Synonyms
 from connector.model import Document
 
 Sort: TypeAlias = Literal["relevance", "newest", "oldest", "name"]
@@ -26,6 +27,7 @@ class Search:
     sort: Sort = "relevance"
     file_id: str | None = None
     visibility: Visibility | None = field(default=None, kw_only=True, repr=False)
+    synonyms: Synonyms | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.scope not in {"page", "file"}:
@@ -41,12 +43,16 @@ class Search:
 
 @dataclass(frozen=True)
 class Hit:
-    """A matching page. `snippet` is plain text, and `highlights` are the (start, end) of the matches in it."""
+    """A matching page. `snippet` is plain text, and `highlights` are the (start, end) of the matches in it.
+
+    If the match is not in the page's text, `found_in` says where, such as `file name` or `title`, as does the snippet.
+    """
 
     score: float
     snippet: str
     highlights: tuple[tuple[int, int], ...]
     document: Document
+    found_in: str | None = None
 
     @property
     def url(self) -> str:
@@ -60,6 +66,7 @@ class Hit:
             "snippet": self.snippet,
             "highlights": [list(span) for span in self.highlights],
             "url": self.url,
+            **({"found_in": self.found_in} if self.found_in else {}),
             **{key: self.document[key] for key in ("page", "file", "path", "source")},
         }
 
@@ -84,10 +91,15 @@ class Facet:
 
 @dataclass(frozen=True)
 class Results:
-    """The totals count all matches, with identical copies as one file. `cut_facets` have more values than given."""
+    """The totals count all matches, with identical copies as one file. `cut_facets` have more values than given.
+
+    `notes` say how the query was read. If a word is in no page, `suggestion` is the nearest query that has hits.
+    """
 
     files: tuple[FileHits, ...] = ()
     total_files: int = 0
     total_pages: int = 0
     facets: dict[str, tuple[Facet, ...]] = field(default_factory=dict)
     cut_facets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    suggestion: str | None = None

@@ -23,3 +23,10 @@ _CHARACTER_WORD = re.compile(f"[{CHARACTER_WORDS}]")
 def is_unspaced(character: str) -> bool:
     """Whether this character counts as a word of its own."""
     return _CHARACTER_WORD.match(character) is not None
+
+
+def characters_per_word(character: str) -> int:
+    """About how many of the index's words make a word as people count them, in this character's script."""
+    if not is_unspaced(character):
+        return 1
+    return 4 if character < "\u3000" else 3 if "\uac00" <= character <= "\ud7af" else 2

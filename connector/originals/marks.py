@@ -2,28 +2,28 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
-from connector.index.query import highlight
-from connector.index.query.words import fold
+from connector.language.words import plain_words
 from connector.originals.preview import Word
 
 Box: TypeAlias = tuple[float, float, float, float]
+Highlight: TypeAlias = Callable[[str], list[tuple[int, int]]]
 
 _HYPHENS = ("-", "\u00ad", "\u2010")
 _NARROW = ".,:;!'\"‘’“”()[]-"
 
 
-def marked_boxes(query: str, words: Sequence[Word], language: str) -> list[Box]:
+def marked_boxes(highlight: Highlight, words: Sequence[Word]) -> list[Box]:
     """One box for each run of matches on a line, in reading order.
 
     A hyphen at the end of a line may divide one word or join two, so the page is read both ways.
     """
     marked: dict[int, set[int]] = {}
     for rejoin in (False, True):
-        for number, start, end in _matches(query, words, language, rejoin=rejoin):
+        for number, start, end in _matches(highlight, words, rejoin=rejoin):
             marked.setdefault(number, set()).update(range(start, end))
     boxes: list[Box] = []
     reached = None
@@ -31,14 +31,14 @@ def marked_boxes(query: str, words: Sequence[Word], language: str) -> list[Box]:
         word = words[number]
         for start, end in _runs(marked[number]):
             box = _part(word, start, end)
-            if reached == number and not fold(word.text[:start]).strip() and _beside(boxes[-1], box):
+            if reached == number and not plain_words(word.text[:start]) and _beside(boxes[-1], box):
                 box = _union(boxes.pop(), box)
             boxes.append(box)
-            reached = None if fold(word.text[end:]).strip() else number + 1
+            reached = None if plain_words(word.text[end:]) else number + 1
     return boxes
 
 
-def _matches(query: str, words: Sequence[Word], language: str, *, rejoin: bool) -> Iterator[tuple[int, int, int]]:
+def _matches(highlight: Highlight, words: Sequence[Word], *, rejoin: bool) -> Iterator[tuple[int, int, int]]:
     """(word, start, end) for each part of a word that is in a match."""
     pieces = []
     for word, following in zip(words, [*words[1:], None], strict=False):
@@ -47,7 +47,7 @@ def _matches(query: str, words: Sequence[Word], language: str, *, rejoin: bool) 
         else:
             pieces.append(word.text[:-1] if rejoin and word.text.endswith(_HYPHENS) else word.text + "\n")
     starts = list(accumulate(map(len, pieces), initial=0))
-    for start, end in highlight(query, "".join(pieces), language):
+    for start, end in highlight("".join(pieces)):
         for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
             yield number, max(start - starts[number], 0), min(end - starts[number], len(words[number].text))
 

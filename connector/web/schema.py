@@ -69,6 +69,8 @@ class Hit(_Located):
     """The start and end of each match in the snippet, in code points."""
     url: str
     """The file's own address, with `#page=N`."""
+    found_in: str | None = None
+    """Where the match is, if not in the page's text: `file name`, `heading`, `sheet`, `title` or another property."""
     title: str | None = None
     matching_pages: int
     """How many pages of this file match."""
@@ -92,6 +94,10 @@ class Results(_Model):
     """By `type`, `source`, `author`, `year`, `folder`, `language`, and `tag:KEY` for each key of a tag."""
     cut_facets: list[str]
     """The facets that have more values than are given."""
+    notes: list[str]
+    """Short remarks on how the query was read."""
+    suggestion: str | None = None
+    """If a word is in no page, the nearest whole query that has hits."""
 
 
 class Link(_Model):

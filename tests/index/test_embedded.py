@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from connector.errors import BusyError, IndexMissingError, StoreError, StoreUnavailableError
+from connector.index import page_text
 from connector.index.cancellation import Cancellation
 from connector.index.embedded import EmbeddedIndex, database, fulltext, rows, search, store
 from connector.index.results import Search
@@ -95,24 +96,33 @@ def test_deleting_every_page_leaves_nothing_behind(index, path):
     index.write(files)
     index.delete([span(files[0])])
     with closing(sqlite3.connect(path)) as db:
-        for table in ("words", "exact", "bridges"):
+        for table in ("words", "stems", "bridges"):
             db.execute(f"CREATE VIRTUAL TABLE temp.{table}_left USING fts5vocab(main, {table}, row)")
-        for table in ("files", "contents", "pages", "indexed", "words_left", "exact_left", "bridges_left"):
+        for table in ("files", "contents", "pages", "indexed", "words_left", "stems_left", "bridges_left"):
             assert db.execute(f"SELECT * FROM {table}").fetchall() == []
 
 
 @pytest.mark.parametrize("remove", ["delete", "write"])
 def test_no_word_is_left_behind_by_a_python_that_reads_words_otherwise(index, path, monkeypatch, remove):
-    old, fold = make_file("a.pdf", "alpha\U00011f04beta", "gamma"), fulltext.fold
-    monkeypatch.setattr(fulltext, "fold", lambda text: fold(text.replace("\U00011f04", " ")))  # unassigned until 3.12
+    old, analyze = make_file("a.pdf", "alpha\U00011f04beta", "gamma"), page_text.analyze
+    monkeypatch.setattr(page_text, "analyze", lambda text, language: analyze(text.replace("\U00011f04", " "), language))
     index.write([old])
     assert ranked(index, "beta") == ["a.pdf:1"]
-    monkeypatch.setattr(fulltext, "fold", lambda text: fold(text.replace("\U00011f04", "k")))
+    monkeypatch.setattr(page_text, "analyze", lambda text, language: analyze(text.replace("\U00011f04", "k"), language))
     if remove == "delete":
         index.delete([span(old)])
     index.write([make_file("a.pdf", "delta", "gamma")])
     assert ranked(index, 'alpha OR beta OR "beta" OR alphakbeta') == []
     assert sorted(ranked(index, "word OR delta OR gamma")) == ["a.pdf:1", "a.pdf:2", "kept.pdf:1"]
+
+
+def test_pages_are_indexed_again_once_the_stemmer_has_changed(index, monkeypatch):
+    index.write([make_file("a.pdf", "walking over", "the hills")])
+    analyze = page_text.analyze
+    monkeypatch.setattr(page_text, "analyze", lambda text, language: analyze(text.replace("walk", "hik"), language))
+    monkeypatch.setattr(fulltext, "fingerprint", lambda: "newer")
+    index.prepare()
+    assert [ranked(index, query) for query in ("walking", '"hiking over the hills"')] == [[], ["a.pdf:1"]]
 
 
 def test_a_new_placement_changes_one_row(index):

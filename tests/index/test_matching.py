@@ -113,7 +113,7 @@ def test_punctuation_only_separates_words(library):
         "isn’t",
         "(foo)",
     ]
-    expect(library, dict.fromkeys(queries, pages("plain", 3)) | {"bar-foo": [], "2.4": [], "§": [], "": [], '"': []})
+    expect(library, dict.fromkeys(queries, pages("plain", 3)) | {"bar-foo": [], "2.4": [], "%": [], "": [], '"': []})
 
 
 def test_case_and_accents_do_not_matter(library):

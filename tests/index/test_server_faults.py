@@ -92,7 +92,7 @@ def test_closing_the_index_ends_a_write_that_is_waiting_out_an_outage(connect, r
 
 def test_413_makes_batches_smaller_and_refuses_only_a_page_that_can_never_fit(index, relay):
     huge = make_file("huge.txt", "word " * 10_000)
-    relay.max_body = 20_000
+    relay.max_body = 50_000
     refused = index.write([*FILES[:10], huge, *FILES[10:]])
     assert list(refused) == [huge[0].placement.file_id]
     assert "more than the server takes" in refused[huge[0].placement.file_id]

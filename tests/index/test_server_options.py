@@ -2,14 +2,11 @@
 
 import dataclasses
 import json
-import unicodedata
 
 import pytest
 
 from connector.errors import StoreError
 from connector.index.base import Stamp
-from connector.index.query.words import fold, stemmer
-from connector.index.results import Search
 from connector.index.server import ServerIndex, mapping
 from connector.index.settings import LANGUAGES
 from tests.support.indexed import make_file, ranked, span
@@ -19,17 +16,17 @@ def changed(settings, **changes):
     return ServerIndex(dataclasses.replace(settings, **changes))
 
 
-def test_the_stemming_language_is_chosen_when_an_index_is_made(server_settings, caplog):
+def test_the_language_for_peoples_own_queries_is_chosen_when_an_index_is_made(server, caplog):
     file = make_file("a.pdf", "Die alten Häuser")
-    with changed(server_settings) as english, changed(server_settings, language="German") as german:
+    with changed(server.settings) as english, changed(server.settings, language="German") as german:
         english.prepare()
         german.prepare()
         assert "until pagedex index --rebuild" in caplog.text
         staged = german.start_rebuild()
         staged.write([file])
         german.finish_rebuild(staged)
-        (hit,) = english.search(Search("altes Haus")).files[0].hits
-    assert [hit.snippet[start:end] for start, end in hit.highlights] == ["alten", "Häuser"]
+        own = {"query": {"match_phrase": {"content": "altes Haus"}}}
+        assert server.request("POST", f"/{server.settings.index}/_search", own)["hits"]["total"]["value"] == 1
 
 
 def test_the_server_has_a_stemmer_for_every_language(server):
@@ -38,37 +35,21 @@ def test_the_server_has_a_stemmer_for_every_language(server):
         body = mapping.definition(dataclasses.replace(server.settings, language=language), Stamp("i", "g"), "alias")
         filters[language] = body["settings"]["analysis"]["filter"]["stem"]
         analyzers[language] = {"tokenizer": "standard", "filter": [language]}
-        assert stemmer(language)("test")
     name = server.settings.index
     server.request("PUT", f"/{name}", {"settings": {"analysis": {"filter": filters, "analyzer": analyzers}}})
     for language in LANGUAGES:
         assert server.request("POST", f"/{name}/_analyze", {"analyzer": language, "text": "test"})["tokens"]
 
 
-def test_the_server_and_the_embedded_index_see_the_same_words(server):
-    text = "Ærøskøbing's İstanbul GROẞE œuvre, x² ﬁn Việt Ёж мой ΆΛΦΑΣ 𠮷野家 ｶﾅ a_b 3.14 ภาษา كِتَاب co\u00adop ❤\ufe0f"
-    text += " happily possibly technology relational skies is agreed"
+def test_peoples_own_queries_find_folded_words_and_their_stems(server):
+    text = "Ærøskøbing's GROẞE Ёж ΆΛΦΑΣ 𠮷野家 ｶﾅ a_b co\u00adop happily"
+    exact = "aeroskobing s grosse еж αλφασ 𠮷 野 家 カ ナ a b coop happily"
+    stemmed = "aeroskob s gross еж αλφασ 𠮷 野 家 カ ナ a b coop happili"
     with ServerIndex(server.settings) as index:
         index.prepare()
-    for field, stem in {"content.exact": str, "content": stemmer("english")}.items():
+    for field, words in {"content.exact": exact, "content": stemmed}.items():
         tokens = server.request("POST", f"/{server.settings.index}/_analyze", {"field": field, "text": text})["tokens"]
-        assert [each["token"] for each in tokens] == [stem(word) for word in fold(text).split()]
-
-
-def test_the_server_ends_words_at_the_characters_that_the_embedded_index_does(server):
-    """Of those that every Python knows: the tokenizer's ranges are a fixed list."""
-    known = [chr(code) for code in range(0x20100) if unicodedata.ucd_3_2_0.category(chr(code)) not in {"Cn", "Cs"}]
-    # Compatibility characters are left out: `fold` alone splits a fraction, or a ligature of several words.
-    probes = [f"a{each}b" for each in known if unicodedata.is_normalized("NFKC", each)]
-    with ServerIndex(server.settings) as index:
-        index.prepare()
-    counts = []
-    for start in range(0, len(probes), 2000):
-        some = probes[start : start + 2000]
-        body = {"field": "content.exact", "text": " ".join(f"{probe} end" for probe in some)}
-        tokens = server.request("POST", f"/{server.settings.index}/_analyze", body)["tokens"]
-        counts += [len(words.split()) for words in " ".join(each["token"] for each in tokens).split(" end")[:-1]]
-    assert [probe for probe, count in zip(probes, counts, strict=True) if count != len(fold(probe).split())] == []
+        assert [each["token"] for each in tokens] == words.split()
 
 
 def test_shards_and_replicas_are_applied(server):

@@ -1,5 +1,8 @@
+from functools import partial
+
 import pytest
 
+from connector.index.query import highlight
 from connector.originals.marks import marked_boxes
 from connector.originals.preview import Word
 
@@ -15,7 +18,7 @@ def marked(query, text):
             box = (column * CELL, row * CELL, (column + len(word)) * CELL, (row + 1) * CELL)
             words += [Word(word, box)] if word else []
             column += len(word) + 1
-    boxes = ([round(edge / CELL) for edge in box] for box in marked_boxes(query, words, "english"))
+    boxes = ([round(edge / CELL) for edge in box] for box in marked_boxes(partial(highlight, query), words))
     return [lines[top][left:right] for left, top, right, _ in boxes]
 
 
@@ -41,8 +44,10 @@ def test_marks(query, text, expected):
 
 
 def test_a_word_that_runs_from_the_right_is_marked_from_the_right():
-    assert marked_boxes("בית", [Word("בית/ספרים", (0, 0, 0.9, 0.1))], "english") == [pytest.approx((0.6, 0, 0.9, 0.1))]
+    assert marked_boxes(partial(highlight, "בית"), [Word("בית/ספרים", (0, 0, 0.9, 0.1))]) == [
+        pytest.approx((0.6, 0, 0.9, 0.1))
+    ]
 
 
 def test_a_word_on_its_side_is_marked_whole():
-    assert marked_boxes("etc", [Word("/etc/hosts", (0, 0, 0.01, 0.2))], "english") == [(0, 0, 0.01, 0.2)]
+    assert marked_boxes(partial(highlight, "etc"), [Word("/etc/hosts", (0, 0, 0.01, 0.2))]) == [(0, 0, 0.01, 0.2)]

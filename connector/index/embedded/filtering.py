@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from connector.documents import Content
+from connector.index.embedded import access
 from connector.index.labels import property_labels
 from connector.index.query.filters import Dated, Exact, Filter, tag_key_filter
 from connector.index.results import Search
@@ -54,7 +55,8 @@ def _like(label: str, pattern: str, bind: Bind) -> str:
 
 def has_tag_key(db: sqlite3.Connection, request: Search, key: str) -> bool:
     values = Parameters()
-    conditions = " AND ".join([f"({filter_sql(tag_key_filter(key), values.bind)})", *restriction(request, values.bind)])
+    allowed = [*restriction(request, values.bind), *access.conditions(db, request.visibility)]
+    conditions = " AND ".join([f"({filter_sql(tag_key_filter(key), values.bind)})", *allowed])
     return bool(db.execute(f"SELECT 1 FROM files WHERE {conditions} LIMIT 1", values).fetchall())
 
 

@@ -1,13 +1,18 @@
 """The FTS5 tables, which find a page's row id by its words."""
 
+import json
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from itertools import groupby
 from zlib import crc32
 
-from connector.index.derived import PageText, bridge
-from connector.index.query.words import fold
+from connector.index import page_text
+from connector.index.page_text import ZONES, PageText
+from connector.language.analysis import Tokens, fingerprint
+from connector.model import MAX_PAGE_NUMBER
 
 STORED = PageText._fields[:-1]
 """The columns of `pages` from which a page's tokens can be made again."""
@@ -15,15 +20,26 @@ STORED = PageText._fields[:-1]
 PAGE_IDS = "indexed"
 """It has the same `id` column as `pages`, in a hundredth of the bytes, and the checksum of each page's tokens."""
 
-_TEXT_TABLES = ("words", "exact")
-_COLUMNS = "body, margin, about, context"
-# Text is folded before it goes in, so the plainest tokenizer does. `words` is stemmed, and `exact` is not.
+_STREAMS = ("words", "stems")
+_COLUMNS = ", ".join(ZONES)
+_PLACES = ", ".join("?" * (len(ZONES) + 1))
+_TOKENIZER = """tokenize="ascii tokenchars '+#.~:'\""""
+# Tokens are made before they go in, so the plainest tokenizer does. Reading FTS5's own list of words reads the whole
+# index, so wildcards and typos look in `vocabulary`. It has the words with a letter, and until a merge the deleted.
 _TABLES = f"""
 CREATE TABLE {PAGE_IDS} (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL);
-CREATE VIRTUAL TABLE words USING fts5({_COLUMNS}, content='', tokenize='porter ascii');
-CREATE VIRTUAL TABLE exact USING fts5({_COLUMNS}, content='', tokenize='ascii');
-CREATE VIRTUAL TABLE bridges USING fts5(text, cut UNINDEXED, tokenize='ascii', columnsize=0)
+CREATE VIRTUAL TABLE words USING fts5({_COLUMNS}, content='', {_TOKENIZER});
+CREATE VIRTUAL TABLE stems USING fts5({_COLUMNS}, content='', {_TOKENIZER});
+CREATE VIRTUAL TABLE bridges USING fts5(words, stems, cut UNINDEXED, language UNINDEXED, {_TOKENIZER}, columnsize=0);
+CREATE VIRTUAL TABLE words_counts USING fts5vocab(words, row);
+CREATE VIRTUAL TABLE stems_counts USING fts5vocab(stems, row);
+CREATE TABLE vocabulary (word TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE languages (language TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE analysis (fingerprint TEXT NOT NULL)
 """
+_ADD_WORDS = "INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(?) WHERE value GLOB '*[^0-9.~]*'"
+_COUNT_PAGES = "INSERT INTO languages VALUES (?, ?) ON CONFLICT (language) DO UPDATE SET pages = pages + excluded.pages"
+_CHUNKS_AT_ONCE = 200_000
 _OPTIONS = {"hashsize": 16 << 20, "automerge": 8}
 _MERGE_STEP = 2000  # blocks of 4 KB in one transaction, so that other writers get their turn
 _log = logging.getLogger(__name__)
@@ -32,19 +48,36 @@ _log = logging.getLogger(__name__)
 def create(db: sqlite3.Connection) -> None:
     for statement in _TABLES.split(";"):
         db.execute(statement)
-    for table in (*_TEXT_TABLES, "bridges"):
+    for table in (*_STREAMS, "bridges"):
         db.executemany(f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)", _OPTIONS.items())
+    db.execute("INSERT INTO analysis VALUES (?)", (fingerprint(),))
 
 
 def insert(db: sqlite3.Connection, pages: Iterable[tuple[int, PageText]]) -> None:
     """FTS5 writes out its buffer whenever a row id is not above the last, so give them in rising order."""
+    chunks: set[str] = set()
+    languages: Counter[str] = Counter()
     for page, text in pages:
-        tokens = _tokens(text)
-        db.execute(f"INSERT INTO {PAGE_IDS} VALUES (?, ?)", (page, _checksum(tokens)))
-        for table in _TEXT_TABLES:
-            db.execute(f"INSERT INTO {table} (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)", (page, *tokens))
-        if ends := bridge(tokens[0], text.following):
-            db.execute("INSERT INTO bridges (rowid, text, cut) VALUES (?, ?, ?)", (page, " ".join(ends), len(ends[0])))
+        zones = page_text.tokens(text)
+        columns = _columns(zones)
+        db.execute(f"INSERT INTO {PAGE_IDS} VALUES (?, ?)", (page, _checksum(columns)))
+        for table, tokens in zip(_STREAMS, columns, strict=True):
+            db.execute(f"INSERT INTO {table} (rowid, {_COLUMNS}) VALUES ({_PLACES})", (page, *tokens))
+        if bridge := page_text.bridge(zones[0], text):
+            row = (page, " ".join(bridge.words), " ".join(bridge.stems), bridge.words[0].count(" ") + 1, text.language)
+            db.execute("INSERT INTO bridges (rowid, words, stems, cut, language) VALUES (?, ?, ?, ?, ?)", row)
+        languages[text.language] += 1
+        for zone in zones:
+            chunks.update(zone.chunks, (zone.aliases,))
+        if len(chunks) > _CHUNKS_AT_ONCE:
+            _add_words(db, chunks)
+    _add_words(db, chunks)
+    db.executemany(_COUNT_PAGES, languages.items())
+
+
+def _add_words(db: sqlite3.Connection, chunks: set[str]) -> None:
+    db.execute(_ADD_WORDS, (json.dumps(list(set(" ".join(chunks).split())), ensure_ascii=False),))
+    chunks.clear()
 
 
 def delete(db: sqlite3.Connection, pages: Iterable[int]) -> None:
@@ -53,47 +86,65 @@ def delete(db: sqlite3.Connection, pages: Iterable[int]) -> None:
     Another version of Python or of a stemmer may make other tokens. The checksum shows that, before any harm is done.
     """
     for page in pages:
-        if not (stored := list(_stored(db, "WHERE id = ?", page))):
+        if not (text := stored_text(db, page)):
             continue
-        tokens = _tokens(stored[0][1])
-        if (_checksum(tokens),) != db.execute(f"SELECT checksum FROM {PAGE_IDS} WHERE id = ?", (page,)).fetchone():
+        columns = _columns(page_text.tokens(text))
+        if (_checksum(columns),) != db.execute(f"SELECT checksum FROM {PAGE_IDS} WHERE id = ?", (page,)).fetchone():
             reindex(db)
-        for table in _TEXT_TABLES:
+        for table, tokens in zip(_STREAMS, columns, strict=True):
             db.execute(
-                f"INSERT INTO {table} ({table}, rowid, {_COLUMNS}) VALUES ('delete', ?, ?, ?, ?, ?)", (page, *tokens)
+                f"INSERT INTO {table} ({table}, rowid, {_COLUMNS}) VALUES ('delete', {_PLACES})", (page, *tokens)
             )
         for table in ("pages", PAGE_IDS, "bridges"):
             db.execute(f"DELETE FROM {table} WHERE rowid = ?", (page,))
+        db.execute(_COUNT_PAGES, (text.language, -1))
+
+
+def is_current(db: sqlite3.Connection) -> bool:
+    """Whether a query's words get the tokens that the pages' words got."""
+    return bool(db.execute("SELECT fingerprint = ? FROM analysis", (fingerprint(),)).fetchone()[0])
 
 
 def reindex(db: sqlite3.Connection) -> None:
-    """Make the tokens of all pages again. `bridges` holds its own text, and stays as it is."""
+    """Make the tokens of all pages again."""
     _log.warning("words are read differently since an update, so the stored pages are being indexed again")
-    db.execute(f"DELETE FROM {PAGE_IDS}")
-    for table in _TEXT_TABLES:
+    for table in (PAGE_IDS, "bridges", "vocabulary", "languages"):
+        db.execute(f"DELETE FROM {table}")
+    for table in _STREAMS:
         db.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
-    insert(db, _stored(db, ""))
+    insert(db, _all_texts(db))
+    db.execute("UPDATE analysis SET fingerprint = ?", (fingerprint(),))
 
 
 def merge(transaction: Callable[[], AbstractContextManager[sqlite3.Connection]]) -> None:
     """A negative step starts a merge of all segments, and one that changes under two rows has found no work."""
-    for table in _TEXT_TABLES:
+    for table in _STREAMS:
         step, changes = -_MERGE_STEP, 2
         while changes >= 2:
             with transaction() as db:
                 before = db.total_changes
                 db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (step,))
                 step, changes = _MERGE_STEP, db.total_changes - before
+    with transaction() as db:
+        db.execute("DELETE FROM vocabulary WHERE NOT EXISTS (SELECT 1 FROM words_counts WHERE term = word)")
 
 
-def _stored(db: sqlite3.Connection, where: str, *values: int) -> Iterator[tuple[int, PageText]]:
-    rows = db.execute(f"SELECT id, {', '.join(STORED)} FROM pages {where}", values)
-    return ((page, PageText(*texts)) for page, *texts in rows)
+def stored_text(db: sqlite3.Connection, page: int) -> PageText | None:
+    row = db.execute(f"SELECT {', '.join(STORED)} FROM pages WHERE id = ?", (page,)).fetchone()
+    return PageText(*row) if row else None
 
 
-def _tokens(text: PageText) -> list[str]:
-    return [fold(each) for each in (text.body, text.margin, text.about, text.context)]
+def _all_texts(db: sqlite3.Connection) -> Iterator[tuple[int, PageText]]:
+    rows = db.execute(f"SELECT id, {', '.join(STORED)} FROM pages ORDER BY id")
+    for _, group in groupby(rows, lambda row: row[0] & ~MAX_PAGE_NUMBER):
+        file = [(page, PageText(*texts)) for page, *texts in group]
+        for (page, text), following in zip(file, page_text.followings([text.body for _, text in file]), strict=True):
+            yield page, text._replace(following=following)
 
 
-def _checksum(tokens: list[str]) -> int:
-    return crc32("\n".join(tokens).encode())
+def _columns(zones: Sequence[Tokens]) -> tuple[list[str], list[str]]:
+    return [zone.all_words for zone in zones], [zone.all_stems for zone in zones]
+
+
+def _checksum(columns: Iterable[list[str]]) -> int:
+    return crc32("\n".join(map("\n".join, columns)).encode())

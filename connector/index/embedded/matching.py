@@ -1,123 +1,232 @@
 """Finding and scoring the pages that match a query, into the temporary table `hits`."""
 
+import json
+import math
 import sqlite3
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from connector.index import ranking
+from connector.index.embedded import checking
 from connector.index.embedded.database import PAGE_BITS
+from connector.index.embedded.expressions import Expressions, TooComplexError, either, quoted
 from connector.index.embedded.filtering import filter_sql
 from connector.index.embedded.fulltext import PAGE_IDS
-from connector.index.query.marks import crosses
-from connector.index.query.syntax import Clause, Condition, Not, Query, Term
+from connector.index.embedded.vocabulary import Vocabulary
+from connector.index.page_text import EXCLUDING_ZONES, ZONES
+from connector.index.query.tree import NEVER, And, Node, Not, Or, Query, Row, Term, Text, alternatives
 
 SCORE = "(own + own * context / (own + context + 1e-30))"
 """The score of a row of `hits`. The context adds to it, but can at most double it."""
 
-_OWN_WEIGHTS = f"1, {ranking.MARGIN_WEIGHT}, {ranking.ABOUT_WEIGHT}, 0"
+_OWN_WEIGHTS = ", ".join(str(ranking.OWN_WEIGHTS.get(zone, 0)) for zone in ZONES)
+_CONTEXT_WEIGHTS = ", ".join(str(int(zone == "context")) for zone in ZONES)
 _ADD_TO_SCORES = """
 ON CONFLICT (id) DO UPDATE SET own = own + excluded.own, context = context + excluded.context, step = excluded.step
 """
+_MOST_IN_ONE_MATCH = 16  # FTS5 visits every alternative for every row
+
+
+class _Matches(NamedTuple):
+    """The pages that match any of these expressions."""
+
+    table: str
+    expressions: tuple[str, ...]
+
+
+class _Listed(NamedTuple):
+    """Pages that were read and found to match in this zone, or over the break at their end."""
+
+    zone: str
+    pages: tuple[int, ...]
+
+
+_Source = _Matches | _Listed
 
 
 def find(db: sqlite3.Connection, query: Query, scope: str) -> None:
     """Fill `hits`, which lasts until the transaction is rolled back."""
-    if not query.clauses:
+    if query.root == NEVER:
         return
-    matcher = _Matcher(db)
-    if scope == "file":
-        steps, conditions = [[tuple(query.terms)]] if query.scored else [], list(query.clauses)
-    else:
-        stemmed = [clause for clause in query.scored if all(term.kind == "stem" for term in clause)]
-        steps = [[clause] for clause in dict.fromkeys(query.scored) if clause not in stemmed]
-        steps, conditions = steps + ([stemmed] if stemmed else []), query.unscored
-    if not steps:
-        matcher.run(f"INSERT INTO hits SELECT id, 1, 0, 0 FROM {PAGE_IDS}")
-    for number, clauses in enumerate(steps):
-        matcher.score(clauses, number)
-    wanted = [matcher.holds(clause, scope) for clause in conditions]
-    matcher.run(f"DELETE FROM hits WHERE NOT ({' AND '.join(['own > 0', *wanted])})")
-    if together := query.together:
-        matcher.raise_together(together)
+    matcher = Matcher(db, scope)
+    required = [each for each in query.conditions if alternatives(each)] if scope == "page" else []
+    clauses = [alternatives(each) for each in required]
+    for sources in _combined([matcher.sources(clause) for clause in clauses]):
+        matcher.score(sources, narrow=True)
+    if others := [leaf for leaf in query.terms if not any(leaf in clause for clause in clauses)]:
+        matcher.score(matcher.sources(others), narrow=False)
+    matcher.run("DELETE FROM hits WHERE own <= 0")
+    if conditions := [each for each in query.conditions if each not in required and query.terms]:
+        matcher.run(f"DELETE FROM hits WHERE NOT {matcher.holds(And(tuple(conditions)), 'hits')}")
+    if query.without_terms != NEVER:
+        holds = matcher.holds(query.without_terms, PAGE_IDS)
+        score = ranking.UNSCORED if query.terms else 1
+        matcher.run(f"INSERT OR IGNORE INTO hits SELECT id, {score}, 0, 0 FROM {PAGE_IDS} WHERE {holds}")
+    matcher.level_languages(query.terms)
+    if query.together:
+        matcher.raise_together(query.together)
 
 
-class _Matcher:
+def _combined(clauses: Sequence[list[_Source]]) -> list[list[_Source]]:
+    """Clauses that are each one expression on the same table become one, so that only pages with all are scored."""
+    plain: dict[str, list[str]] = {}
+    others = []
+    for sources in clauses:
+        match sources:
+            case [_Matches(table, expressions)] if len(expressions) <= _MOST_IN_ONE_MATCH:
+                plain.setdefault(table, []).append(f"({either(expressions)})")
+            case _:
+                others.append(sources)
+    joined: list[list[_Source]] = [
+        [_Matches(table, (" AND ".join(dict.fromkeys(each)),))] for table, each in plain.items()
+    ]
+    return joined + sorted(others, key=len)
+
+
+class Matcher:
     """Builds and runs the statements of one query. What the person typed only ever goes into parameters."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, scope: str = "page") -> None:
         self._db = db
+        self._shift = PAGE_BITS if scope == "file" else 0
+        self.vocabulary = Vocabulary(db)
+        self.expressions = Expressions(self.vocabulary)
         self._values: dict[str, Any] = {}
-        self._crossing: list[Term] = []
+        self._sources: dict[Text, list[_Source]] = {}
+        self._step = 0
 
     def run(self, statement: str) -> int:
         return self._db.execute(statement, self._values).rowcount
 
-    def _bind(self, value: object) -> str:
+    def bind(self, value: object) -> str:
         name = f"v{len(self._values)}"
         self._values[name] = value
         return f":{name}"
 
-    def score(self, clauses: Sequence[Sequence[Term]], step: int) -> None:
-        """Narrow the hits to the pages that also meet the clauses. Several clauses must all be of stemmed words."""
-        selects = []
-        for table in ("words", "exact"):
-            groups = [" OR ".join(_expression(t) for t in clause if _table(t) == table) for clause in clauses]
-            if all(groups):
-                match = self._bind(" AND ".join(f"({group})" for group in dict.fromkeys(groups)))
-                scores = f"-bm25({table}, {_OWN_WEIGHTS}), -bm25({table}, 0, 0, 0, 1) * {ranking.CONTEXT_WEIGHT}"
-                selects.append((scores, f"{table} WHERE {table} MATCH {match}"))
-        selects += [(f"{ranking.BRIDGE_SCORE}, 0", self._bridges(term)) for term in clauses[0] if term.crosses_pages]
-        among = " AND +rowid IN (SELECT id FROM hits)" if step else ""
-        for number, (scores, source) in enumerate(selects):
+    def sources(self, leaves: Iterable[Text]) -> list[_Source]:
+        """Where the pages come from that have any of these."""
+        matches: dict[str, dict[str, None]] = {}
+        listed: list[_Source] = []
+        for leaf in leaves:
+            if leaf not in self._sources:
+                self._sources[leaf] = self._resolve(leaf)
+            for source in self._sources[leaf]:
+                if isinstance(source, _Matches):
+                    matches.setdefault(source.table, {}).update(dict.fromkeys(source.expressions))
+                elif source.pages:
+                    listed.append(source)
+        return [*(_Matches(table, tuple(expressions)) for table, expressions in matches.items()), *listed]
+
+    def _resolve(self, leaf: Text) -> list[_Source]:
+        sources: list[_Source]
+        try:
+            found = self.expressions.of(leaf)
+            sources = [_Matches(table, tuple(expressions)) for table, expressions in found.items()]
+            on_bridges = either(f"{table}: ({either(expressions)})" for table, expressions in found.items())
+        except TooComplexError:
+            zones = checking.pages_by_zone(self._db, self.expressions, leaf)
+            sources, on_bridges = [_Listed(zone, tuple(pages)) for zone, pages in zones.items()], None
+        if leaf.crosses_pages and on_bridges != "":
+            sources.append(
+                _Listed("bridge", tuple(checking.crossing_pages(self._db, self.expressions, leaf, on_bridges)))
+            )
+        return sources
+
+    def _select(self, source: _Source, zones: Sequence[str] = ZONES) -> tuple[str, str]:
+        """The expression for a page's id, and what follows FROM, which ends in a condition."""
+        if isinstance(source, _Listed):
+            return "value", f"json_each({self.bind(json.dumps(source.pages))}) WHERE true"
+        table, expressions = source
+        within = "{}" if zones == ZONES else f"{{{{{' '.join(zones)}}}}}: ({{}})"
+        if len(expressions) <= _MOST_IN_ONE_MATCH:
+            return f"{table}.rowid", f"{table} WHERE {table} MATCH {self.bind(within.format(either(expressions)))}"
+        each = self.bind(json.dumps([within.format(expression) for expression in expressions]))
+        return f"{table}.rowid", f"json_each({each}) CROSS JOIN {table} WHERE {table} MATCH value"
+
+    def score(self, sources: Sequence[_Source], *, narrow: bool) -> None:
+        """Add to these pages' scores. The first call brings pages in; later ones, if they `narrow`, drop others."""
+        for number, source in enumerate(sources):
+            page, rows = self._select(source)
+            among = f" AND +{page} IN (SELECT id FROM hits)" if self._step else ""
             # The first pages go into an empty table, and a plain insert is a tenth faster.
-            adding = _ADD_TO_SCORES if step or number else ""
-            self.run(f"INSERT INTO hits SELECT rowid, {scores}, {step} FROM {source}{among} {adding}")
-        if step:
-            self.run(f"DELETE FROM hits WHERE step < {step}")
+            is_first = not self._step and not number and "json_each" not in rows
+            adding = "" if is_first else _ADD_TO_SCORES
+            self.run(f"INSERT INTO hits SELECT {page}, {_scores(source)}, {self._step} FROM {rows}{among} {adding}")
+        if narrow and self._step:
+            self.run(f"DELETE FROM hits WHERE step < {self._step}")
+        self._step += 1
 
-    def _bridges(self, term: Term) -> str:
-        """A bridge also holds words that are wholly on the next page, so each find is checked."""
-        if not self._crossing:
-            terms = self._crossing
-            self._db.create_function("crosses", 3, lambda number, text, cut: crosses(terms[number], text, cut))
-        self._crossing.append(term)
-        match = self._bind(_expression(term))
-        return f"bridges WHERE bridges MATCH {match} AND crosses({len(self._crossing) - 1}, text, cut)"
+    def occurs(self, leaves: Iterable[Text], allowed: Sequence[str]) -> bool:
+        """Whether any of these is in a file that meets the conditions. It stops at the first page."""
+        for page, rows in map(self._select, self.sources(leaves)):
+            file = " AND ".join([f"files.id = {page} >> {PAGE_BITS}", *allowed])
+            first = f"SELECT 1 FROM {rows} AND EXISTS (SELECT 1 FROM files WHERE {file}) LIMIT 1"
+            if self._db.execute(first, self._values).fetchall():
+                return True
+        return False
 
-    def raise_together(self, row: Term) -> None:
-        near = Term("near", " ".join(row.words), row.words, ranking.NEAR_DISTANCE)
-        for term, factor in ((near, ranking.NEAR_FACTOR), (row, ranking.ROW_FACTOR)):
-            pages = f"SELECT rowid FROM words WHERE words MATCH {self._bind('{body context}: ' + _expression(term))}"
-            if not self.run(
-                f"UPDATE hits SET own = own * {factor}, context = context * {factor} WHERE id IN ({pages})"
-            ):
+    def holds(self, node: Node, table: str) -> str:
+        """The condition on a table whose `id` is a page's."""
+        if isinstance(node, And | Or):
+            operator, empty = (" AND ", "1") if isinstance(node, And) else (" OR ", "0")
+            return f"({operator.join(self.holds(part, table) for part in node.parts) or empty})"
+        leaf, negation = (node.leaf, "NOT ") if isinstance(node, Not) else (node, "")
+        if not isinstance(leaf, Text):
+            file = f"files.id = {table}.id >> {PAGE_BITS}"
+            return f"({negation}EXISTS (SELECT 1 FROM files WHERE {file} AND ({filter_sql(leaf, self.bind)})))"
+        zones = EXCLUDING_ZONES if negation else ZONES
+        sources = [
+            each for each in self.sources([leaf]) if isinstance(each, _Matches) or each.zone in {*zones, "bridge"}
+        ]
+        selects = [
+            f"SELECT {page} >> {self._shift} FROM {rows}" for page, rows in (self._select(s, zones) for s in sources)
+        ]
+        return f"({table}.id >> {self._shift} {negation}IN ({' UNION ALL '.join(selects)}))"
+
+    def level_languages(self, leaves: Iterable[Text]) -> None:
+        """Stems are kept apart by language, so to BM25 an English word is a rare one on German pages.
+
+        The scores of such pages are lowered to what they would be if all languages were counted together.
+        """
+        languages, count = self.vocabulary.languages, self.vocabulary.pages_with
+        rows = [leaf.rows[0] for leaf in leaves if isinstance(leaf, Term)]
+        words = [word for row in rows if row.stream == "stems" for word in row.words]
+        if all(len(word.tokens(languages)) < 2 for word in words):
+            return
+        total = sum(languages.values())
+
+        def rarity(tokens: Iterable[str]) -> float:
+            pages = min(total, sum(count("stems", token) for token in tokens))
+            return max(1e-6, math.log((total - pages + 0.5) / (pages + 0.5)))
+
+        commonest = max(languages, key=languages.__getitem__)
+        for language in languages:
+            found = {word: [each for each in word.tokens([language]) if count("stems", each)] for word in words}
+            own = [each for word, tokens in found.items() for each in tokens if len(word.tokens(languages)) > 1]
+            own = [each for each in own if each.endswith(f":{language}") or (language == "en" and ":" not in each)]
+            present = [word for word in words if found[word]]
+            factor = sum(rarity(word.tokens(languages)) for word in present) / (
+                sum(rarity(found[w]) for w in present) or 1
+            )
+            if own and factor < (0.8 if language == commonest else 0.95):
+                self._multiply(either(map(quoted, own)), factor)
+
+    def raise_together(self, row: Row) -> None:
+        for within, factor in ((ranking.near_distance(row), ranking.NEAR_FACTOR), (None, ranking.ROW_FACTOR)):
+            expression = self.expressions.of_row(row, within=within)
+            if not expression or not self._multiply(f"{{body context}}: ({expression})", factor):
                 return
 
-    def holds(self, clause: Clause, scope: str) -> str:
-        return f"({' OR '.join(self._test(condition, scope) for condition in clause)})"
-
-    def _test(self, condition: Condition, scope: str) -> str:
-        if isinstance(condition, Not):
-            return f"NOT {self._test(condition.condition, scope)}"
-        if isinstance(condition, Term):
-            shift = PAGE_BITS if scope == "file" else 0
-            table = _table(condition)
-            sources = [f"{table} WHERE {table} MATCH {self._bind(_expression(condition))}"]
-            sources += [self._bridges(condition)] if condition.crosses_pages else []
-            return f"(id >> {shift} IN ({' UNION ALL '.join(f'SELECT rowid >> {shift} FROM {s}' for s in sources)}))"
-        wanted = filter_sql(condition, self._bind)
-        return f"EXISTS (SELECT 1 FROM files WHERE files.id = hits.id >> {PAGE_BITS} AND ({wanted}))"
+    def _multiply(self, expression: str, factor: float) -> int:
+        pages, times = f"SELECT rowid FROM stems WHERE stems MATCH {self.bind(expression)}", self.bind(factor)
+        return self.run(f"UPDATE hits SET own = own * {times}, context = context * {times} WHERE id IN ({pages})")
 
 
-def _table(term: Term) -> str:
-    return "words" if term.kind == "stem" else "exact"
-
-
-def _expression(term: Term) -> str:
-    """The term in FTS5's syntax. Folded words hold no quotes."""
-    phrases = [f'"{" ".join(words)}"' for words in term.parts]
-    if term.kind == "near":
-        # NEAR counts every word between the first phrase and the last, also those of the other phrases.
-        inner = sum(map(len, term.parts[1:-1]))
-        return f"NEAR({' '.join(phrases)}, {term.distance + inner})"
-    return phrases[0] + ("*" if term.kind == "prefix" else "")
+def _scores(source: _Source) -> str:
+    if isinstance(source, _Matches):
+        table = source.table
+        return f"-bm25({table}, {_OWN_WEIGHTS}), -bm25({table}, {_CONTEXT_WEIGHTS}) * {ranking.CONTEXT_WEIGHT}"
+    if source.zone == "bridge":
+        return f"{ranking.BRIDGE_SCORE}, 0"
+    own, context = ranking.OWN_WEIGHTS.get(source.zone, 0), ranking.CONTEXT_WEIGHT * (source.zone == "context")
+    return f"{own * ranking.CHECKED_SCORE}, {context * ranking.CHECKED_SCORE}"

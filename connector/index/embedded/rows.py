@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from connector.documents import Content, PageDocument, Placement, page_as_json, page_from_json
-from connector.index import derived, labels
+from connector.index import labels
 from connector.index.base import PageSpan
 from connector.index.embedded import fulltext
 from connector.index.embedded.database import PAGE_BITS
+from connector.index.page_text import PageText, texts
 from connector.model import MAX_PAGE_NUMBER, Page
 
 # A transaction takes well under a second, so that a large file keeps no other writer waiting.
@@ -24,7 +25,7 @@ class Part(NamedTuple):
 
     first: PageDocument
     numbers: range
-    pages: dict[int, tuple[bytes, str, derived.PageText]]
+    pages: dict[int, tuple[bytes, str, PageText]]
 
 
 def pages_of(file: str) -> str:
@@ -40,7 +41,7 @@ def batches(files: Iterable[Sequence[PageDocument]]) -> Iterator[list[Part]]:
     total = 0
     for documents in files:
         part, size = Part(documents[0], range(MAX_PAGE_NUMBER + 1), {}), 0
-        for (page, _, _), text in zip(documents, derived.texts(documents), strict=True):
+        for (page, _, _), text in zip(documents, texts(documents), strict=True):
             if size >= _WRITTEN_AT_ONCE:
                 yield [*batch, part._replace(numbers=range(part.numbers.start, page.number))]
                 batch, total, part, size = [], 0, Part(part.first, range(page.number, MAX_PAGE_NUMBER + 1), {}), 0
@@ -60,7 +61,7 @@ def write(db: sqlite3.Connection, batch: Sequence[Part]) -> bool:
     """Index the pages that differ from the stored ones. Returns false if more surplus pages are left to delete."""
     files = [_put_file(db, part.first) for part in batch]
     stored: dict[int, bytes] = {}
-    pages: dict[int, tuple[bytes, str, derived.PageText]] = {}
+    pages: dict[int, tuple[bytes, str, PageText]] = {}
     for file, part in zip(files, batch, strict=True):
         stored.update(db.execute("SELECT id, digest FROM pages WHERE id BETWEEN ? AND ?", _ids(file, part.numbers)))
         pages.update((file << PAGE_BITS | number, row) for number, row in part.pages.items())

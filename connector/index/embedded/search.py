@@ -7,29 +7,33 @@ from functools import lru_cache, partial
 
 from connector.documents import PageDocument
 from connector.index import facets, ranking
-from connector.index.embedded import access, filtering, matching, rows
+from connector.index.embedded import access, filtering, fulltext, matching, rows
 from connector.index.embedded.database import PAGE_BITS
+from connector.index.page_text import PageText
 from connector.index.query.marks import Marker
-from connector.index.query.syntax import MAX_RESULTS, Query
+from connector.index.query.suggestions import with_help
+from connector.index.query.syntax import MAX_RESULTS, parse_query, parse_request
+from connector.index.query.tree import Query, Word
 from connector.index.results import FileHits, Hit, Results, Search
 
-_LANGUAGE = "english"
 _FOUND = f"""
 INSERT INTO found SELECT id, copy, path, score, pages FROM (
     SELECT id >> {PAGE_BITS} AS id, max({matching.SCORE}) AS score, count(*) AS pages FROM hits GROUP BY 1
 ) CROSS JOIN files USING (id)
 """
 _ORDERS = {"newest": "coalesce(sent, modified) DESC", "oldest": "coalesce(sent, modified)", "name": "sort_name"}
+_PAGE = f"SELECT fields, {', '.join(fulltext.STORED)} FROM pages WHERE id = ?"
 _TOTALS = "SELECT count(*), coalesce(sum(pages), 0) FROM (SELECT max(pages) AS pages FROM found GROUP BY copy)"
 
 
-def best_files(db: sqlite3.Connection, query: Query, request: Search) -> Results:
+def best_files(db: sqlite3.Connection, request: Search) -> Results:
+    query = _parse(db, request)
     _find(db, query, request)
     db.execute(_FOUND)
     total_files, total_pages = db.execute(_TOTALS).fetchone()
     best = _best_of_each_copy(db, request)[request.offset :]
     copies = _copies(db, {copy: file for copy, file, _ in best})
-    marker = Marker(query, _LANGUAGE)
+    marker = Marker(query)
     ranked = f"SELECT id, {matching.SCORE} FROM hits WHERE id {rows.pages_of(':file')} ORDER BY 2 DESC, id LIMIT :most"
     most = min(request.pages_per_file, MAX_RESULTS)
     files = []
@@ -37,18 +41,44 @@ def best_files(db: sqlite3.Connection, query: Query, request: Search) -> Results
         hits = _hits(db, marker, db.execute(ranked, {"file": file, "most": most}))
         files.append(FileHits(ranking.in_order(hits, request), pages, tuple(copies[copy])))
     values, cut = _facets(db, query) if request.facets else ({}, ())
-    return Results(tuple(files), total_files, total_pages, values, cut_facets=cut)
+    results = Results(tuple(files), total_files, total_pages, values, cut_facets=cut)
+    return with_help(results, query, request, _Lookup(db, request))
 
 
-def every_page(db: sqlite3.Connection, query: Query, request: Search) -> Iterator[Hit]:
+def every_page(db: sqlite3.Connection, request: Search) -> Iterator[Hit]:
+    query = _parse(db, request, paged=False)
     _find(db, query, request)
     order = _ORDERS.get(request.sort, "NULL") if request.in_page_order else "2 DESC"
     joined = f"hits CROSS JOIN files ON files.id = hits.id >> {PAGE_BITS}"
     ranked = db.execute(f"SELECT hits.id, {matching.SCORE} FROM {joined} ORDER BY {order}, path, file_id, hits.id")
     try:
-        yield from _hits(db, Marker(query, _LANGUAGE), ranked)
+        yield from _hits(db, Marker(query), ranked)
     finally:
         ranked.close()
+
+
+def _parse(db: sqlite3.Connection, request: Search, *, paged: bool = True) -> Query:
+    return parse_request(request, paged=paged, is_tag_key=partial(filtering.has_tag_key, db, request))
+
+
+class _Lookup:
+    def __init__(self, db: sqlite3.Connection, request: Search) -> None:
+        self._db, self._request = db, request
+        self._matcher = matching.Matcher(db)
+
+    def has_word(self, typed: str) -> bool:
+        allowed = filtering.restriction(self._request, self._matcher.bind)
+        allowed += access.conditions(self._db, self._request.visibility)
+        return self._matcher.occurs(parse_query(typed).terms, allowed)
+
+    def has_hits(self, request: Search) -> bool:
+        self._db.execute("DELETE FROM hits")
+        _find(self._db, _parse(self._db, request), request)
+        return bool(self._db.execute("SELECT 1 FROM hits LIMIT 1").fetchall())
+
+    def similar(self, word: Word) -> dict[str, int]:
+        vocabulary = self._matcher.vocabulary
+        return {each: vocabulary.pages_with("words", each) for each in vocabulary.expand(word)}
 
 
 def _find(db: sqlite3.Connection, query: Query, request: Search) -> None:
@@ -87,11 +117,10 @@ def _copies(db: sqlite3.Connection, shown: dict[str, int]) -> dict[str, list[str
 def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
     file_of = lru_cache(64)(partial(rows.read_file, db))
     for page, score in ranked:
-        fields, body, *around = db.execute(
-            "SELECT fields, body, margin, about FROM pages WHERE id = ?", (page,)
-        ).fetchone()
-        document = PageDocument(rows.page_of(fields, body), *file_of(page >> PAGE_BITS))
-        yield ranking.make_hit(marker, score, document.as_json(), *around)
+        fields, *stored = db.execute(_PAGE, (page,)).fetchone()
+        text = PageText(*stored)
+        document = PageDocument(rows.page_of(fields, text.body), *file_of(page >> PAGE_BITS))
+        yield ranking.make_hit(marker, score, document.as_json(), text)
 
 
 def _facets(db: sqlite3.Connection, query: Query) -> facets.Facets:

@@ -10,7 +10,6 @@ from connector.index.embedded import format1, fulltext, rows, search
 from connector.index.embedded.database import Database
 from connector.index.embedded.vectors import EmbeddedVectors
 from connector.index.migration import migrate
-from connector.index.query.syntax import parse_request
 from connector.index.results import Hit, Results, Search
 from connector.index.stored import FORMAT, new_stamp
 from connector.model import MAX_PAGE_NUMBER, Document
@@ -57,6 +56,8 @@ class EmbeddedIndex(Index):
                 pages = format1.count(db)
             migrate(self, self._latest_of_format_1(), pages)
         with self._database.writing() as db:
+            if not fulltext.is_current(db):
+                fulltext.reindex(db)
             return Stamp(*db.execute("SELECT identity, generation FROM stamp").fetchone())
 
     def _latest_of_format_1(self) -> Iterator[Document]:
@@ -129,14 +130,12 @@ class EmbeddedIndex(Index):
                 yield from map(PageDocument.as_json, rows.read(db, PageSpan(file_id, range(MAX_PAGE_NUMBER + 1))))
 
     def search(self, request: Search) -> Results:
-        query = parse_request(request)
         with self._database.reading() as db:
-            return search.best_files(db, query, request)
+            return search.best_files(db, request)
 
     def search_all(self, request: Search) -> Iterator[Hit]:
-        query = parse_request(request, paged=False)
         with self._database.reading() as db:
-            yield from search.every_page(db, query, request)
+            yield from search.every_page(db, request)
 
     def start_rebuild(self, stamp: Stamp | None = None) -> "EmbeddedIndex":
         path = self._database.path

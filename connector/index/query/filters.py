@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias
 from urllib.parse import quote, unquote
 
 from connector.errors import QueryError
-from connector.index.query.words import compose, fold_name, spaced_words
+from connector.language.folding import compose, fold_name
+from connector.language.words import spaced_words
 
 NAMES = (
     "type",

@@ -1,155 +1,98 @@
 """Where a query matches a text, and the snippet that shows it. Both indexes use it, so their snippets are alike."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
-from operator import itemgetter
+from bisect import bisect_left
+from collections.abc import Iterable
 from typing import TypeAlias
 
-from connector.index.query.syntax import Query, Term, parse_query
-from connector.index.query.words import fold, fold_keeping_places, fold_offsets, stemmer
+from connector.index.query import positions
+from connector.index.query.syntax import parse_query
+from connector.index.query.tree import Near, Query, Row, Text
+from connector.index.synonyms import Synonyms
+from connector.language.analysis import Analyzed
+from connector.language.stemming import DEFAULT_LANGUAGE
+from connector.language.words import name_breaks, plain_words, split_name
 
 Span: TypeAlias = tuple[int, int]
+Snippet: TypeAlias = tuple[str, tuple[Span, ...]]
 
 SNIPPET_CHARACTERS = 220
 _LEAD_CHARACTERS = 60
 _FOOTER_CHARACTERS = 200
-_NEXT_WORD = re.compile(" +([^ ]+)").match
 
 
-def highlight(query: str, text: str, language: str = "english") -> list[Span]:
+def highlight(query: str, text: str, language: str = DEFAULT_LANGUAGE, synonyms: Synonyms | None = None) -> list[Span]:
     """The (start, end) of what the query matches in a page's text, in order and without overlaps.
 
     A phrase that the page lacks is marked as far as it goes at the page's end, before any footer.
     """
-    return Marker(parse_query(query), language).marks(text)
-
-
-def crosses(term: Term, text: str, cut: int) -> bool:
-    """Whether the term is in a bridge's folded text with words on both sides of the position `cut`."""
-    if term.kind == "near":
-        return any(spans[0][0] < cut < spans[-1][1] for spans in _clusters(term, f" {text} "))
-    return any(start < cut < end for start, end in _Row(term.words).find(f" {text} "))
+    return Marker(parse_query(query, synonyms=synonyms)).marks(text, language)
 
 
 class Marker:
     """Marks one query in many texts."""
 
-    def __init__(self, query: Query, language: str) -> None:
+    def __init__(self, query: Query) -> None:
         self._terms = query.terms
-        self._stem = stemmer(language)
-        self._rows = [_Row(term.words, term.kind, self._stem) for term in self._terms]
-        row = self._terms[0] if len(self._terms) == 1 else query.together
-        near = any(term.kind == "near" for term in self._terms)
-        self._row = _Row(row.words, row.kind, self._stem) if row and not near else None
+        self._together = query.together
 
-    def marks(self, text: str) -> list[Span]:
+    def marks(self, text: str, language: str) -> list[Span]:
         """The matches in order and without overlaps."""
-        page = _Folded(text)
-        return _merge(page.unfold(span) for span, _ in self._find(page))
+        return merged(span for span, _ in self._find(Analyzed(text, language)))
 
-    def snippet(self, content: str, *others: str) -> tuple[str, tuple[Span, ...]]:
-        """One line from the first of the texts that has a match, or else the start of the content, with its marks."""
-        for text in (content, *others) if self._terms else ():
-            page = _Folded(text)
-            # The words in a row, if the page has them, spare the finding of every match on it.
-            if self._row and (first := self._row.find(page.folded, most=1)):
-                core = first[0]
-                start = page.folded.rfind(" ", 0, max(1, core[0] - SNIPPET_CHARACTERS))
-                end = core[1] + 2 * SNIPPET_CHARACTERS
-                spans = sorted([span for row in self._rows for span in row.find(page.folded, start, end)])
-            elif marks := self._find(page):
-                core, spans = _densest(marks), [span for span, _ in marks]
-            else:
-                continue
-            return _excerpt(text, page.unfold(core), list(map(page.unfold, spans or [core])))
-        return _excerpt(content, (0, 0), [])
+    def snippet(self, text: str, language: str) -> Snippet | None:
+        """One line of the text with its marks, if the text has a match."""
+        if not self._terms or not text:
+            return None
+        marks = self._find(Analyzed(text, language))
+        return excerpt(text, _densest(marks), [span for span, _ in marks]) if marks else None
 
-    def _find(self, page: "_Folded") -> list[tuple[Span, int]]:
-        """Each match in the folded text in order, with the number of its term."""
+    def name_snippet(self, name: str, language: str) -> Snippet | None:
+        """The same for a file's name, which is also found by its parts."""
+        spaces = [at + number for number, at in enumerate(name_breaks(name))]
+        in_parts = [
+            (start - bisect_left(spaces, start), end - bisect_left(spaces, end))
+            for start, end in self.marks(split_name(name), language)
+        ]
+        spans = sorted(self.marks(name, language) + in_parts)
+        return excerpt(name, spans[0], spans) if spans else None
+
+    def _find(self, page: Analyzed) -> list[tuple[Span, int]]:
+        """Each match in order, with the number of its term."""
         found = []
-        for number, (term, row) in enumerate(zip(self._terms, self._rows, strict=True)):
-            if term.kind == "near":
-                spans = [span for cluster in _clusters(term, page.folded) for span in cluster]
-            else:
-                spans = row.find(page.folded)
-            found += [(span, number) for span in spans or (_unfinished(term, page) if term.crosses_pages else ())]
+        for number, leaf in enumerate(self._terms):
+            spans = _spans(leaf, page) or (_unfinished(leaf, page) if leaf.crosses_pages else ())
+            found += [(span, number) for span in spans]
         return sorted(found)
 
 
-class _Folded:
-    """A text and its folded form, which has a space added at each end. Spans do not count that space."""
-
-    def __init__(self, text: str) -> None:
-        folded, in_place = fold_keeping_places(text)
-        self.text, self.folded = text, f" {folded} "
-        self._ends = None if in_place else fold_offsets(text)
-
-    def unfold(self, span: Span) -> Span:
-        """The span in the text itself, with any accents that follow its last letter."""
-        if (ends := self._ends) is None:
-            return span
-        return bisect_right(ends, span[0]), bisect_right(ends, ends[bisect_left(ends, span[1])])
+def _spans(leaf: Text, page: Analyzed) -> list[Span]:
+    if isinstance(leaf, Near):
+        return [_span(found, page) for cluster in positions.clusters(leaf, page) for found in cluster]
+    spans = [_span(found, page) for found in positions.term_ranges(leaf, page)]
+    return spans + page.alias_spans(aliases) if (aliases := positions.found_aliases(leaf, page)) else spans
 
 
-class _Row:
-    """Finds words that stand in a row. What does not depend on the text is worked out once."""
-
-    def __init__(self, words: Sequence[str], kind: str = "exact", stem: Callable[[str], str] = str) -> None:
-        form = stem if kind == "stem" else str
-        self._wanted = [(form, form(word)) for word in words]
-        if kind == "prefix":
-            self._wanted[-1] = itemgetter(slice(len(words[-1]))), words[-1]
-        # A stemmer may change the last letter of what it keeps: "happy" has the stem "happi".
-        first = form(words[0])
-        self._opening = " " + (first[:-1] if kind == "stem" and len(first) > 2 else first)
-
-    def find(self, folded: str, start: int = 0, last: int | None = None, most: int | None = None) -> list[Span]:
-        """The rows that start between two positions. The spans do not count the space that `folded` opens with."""
-        spans: list[Span] = []
-        while (start := folded.find(self._opening, start, last)) >= 0:
-            end = start
-            for form, word in self._wanted:
-                if not (found := _NEXT_WORD(folded, end)) or form(found[1]) != word:
-                    break
-                end = found.end()
-            else:
-                spans.append((start, end - 1))
-                if len(spans) == most:
-                    break
-            start += 1
-        return spans
+def _span(found: positions.Range, page: Analyzed) -> Span:
+    return page.span(found[0])[0], page.span(found[1] - 1)[1]
 
 
-def _clusters(term: Term, folded: str) -> Iterator[list[Span]]:
-    """Each shortest stretch that holds all the parts of a `near` term, if it has few enough other words."""
-    places = [_Row(part).find(folded) for part in term.parts]
-    latest: dict[int, Span] = {}
-    for span, part in sorted((span, part) for part, spans in enumerate(places) for span in spans):
-        latest[part] = span
-        if len(latest) == len(places):
-            spans = sorted(latest.values())
-            between = (folded[before[1] + 1 : after[0] + 1] for before, after in pairwise(spans))
-            if sum(len(gap.split(None, term.distance + 1)) for gap in between) <= term.distance:
-                yield spans
-
-
-def _unfinished(term: Term, page: _Folded) -> list[Span]:
+def _unfinished(leaf: Text, page: Analyzed) -> list[Span]:
     """The part of a term that is on this page, where the rest is on the next."""
-    if term.kind == "near":
-        return [span for part in term.parts for span in _Row(part).find(page.folded)[-1:]]
-    for count in range(len(term.words) - 1, 0, -1):
-        for span in reversed(_Row(term.words[:count]).find(page.folded)):
-            rest = page.text[page.unfold(span)[1] :].rstrip()
+    if isinstance(leaf, Near):
+        return [_span(found, page) for term in leaf.terms for found in positions.term_ranges(term, page)[-1:]]
+    words = leaf.rows[0].words
+    for count in range(len(words) - 1, 0, -1):
+        for found in reversed(positions.row_ranges(Row(words[:count]), page)):
+            span = _span(found, page)
+            rest = page.text[span[1] :].rstrip()
             if len(rest) > _FOOTER_CHARACTERS:
                 break
-            if not fold(rest.partition("\n")[0]).strip():
+            if not plain_words(rest.partition("\n")[0]):
                 return [span]
     return []
 
 
-def _merge(spans: Iterable[Span]) -> list[Span]:
+def merged(spans: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in spans:
         if merged and start <= merged[-1][1]:
@@ -172,7 +115,7 @@ def _densest(marks: list[tuple[Span, int]]) -> Span:
     return best
 
 
-def _excerpt(text: str, core: Span, spans: list[Span]) -> tuple[str, tuple[Span, ...]]:
+def excerpt(text: str, core: Span, spans: list[Span]) -> Snippet:
     """The text around `core`, cut between words, with each run of white space as one space."""
     spare = max(0, SNIPPET_CHARACTERS - (core[1] - core[0]))
     start = max(0, min(core[0] - min(_LEAD_CHARACTERS, spare // 2), len(text) - SNIPPET_CHARACTERS))
@@ -185,7 +128,7 @@ def _excerpt(text: str, core: Span, spans: list[Span]) -> tuple[str, tuple[Span,
     opening = "… " if start else ""
     start, window = start + skip, window[skip:]
     marks = []
-    for first, last in _merge(span for span in spans if start <= span[0] < start + len(window)):
+    for first, last in merged(span for span in spans if start <= span[0] < start + len(window)):
         before = len(opening) + len(" ".join(f"{window[: first - start]}.".split())) - 1
         marks.append((before, before + len(" ".join(window[first - start : last - start].split()))))
     return opening + " ".join(window.split()) + (" …" if text[end : end + 100].strip() else ""), tuple(marks)

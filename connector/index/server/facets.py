@@ -1,10 +1,10 @@
 """Counting the values of facets on a server."""
 
 from connector.index.facets import FACET_VALUES, Facets, make_facets
-from connector.index.query.words import fold_name
 from connector.index.server.connection import Json
 from connector.index.server.filtering import FACET_FIELDS
 from connector.index.server.reading import Reader
+from connector.language.folding import fold_name
 
 COPY = "search.copy"
 

@@ -7,15 +7,13 @@ from pathlib import Path
 from zlib import crc32
 
 from connector.documents import PageDocument, Placement, page_as_json
-from connector.index import derived, labels
+from connector.index import labels
 from connector.index.base import Stamp
-from connector.index.query.words import fold
+from connector.index.page_text import texts
 from connector.index.server.connection import Json
+from connector.index.server.text_fields import text_fields
 from connector.index.settings import ServerSettings
 from connector.model import Document
-
-PAGE_BREAK = "|"
-"""The word that stands for the break in `search.bridge`. No folded text holds it."""
 
 LONGEST_KEYWORD = 8191  # characters: Lucene allows 32,766 bytes
 
@@ -75,16 +73,8 @@ def search_fields(documents: Sequence[PageDocument]) -> Iterator[Json]:
             | labels.placement_labels(first.placement)
         ),
     }
-    for document, text in zip(documents, derived.texts(documents), strict=True):
-        bridge = derived.bridge(fold(text.body), text.following)
-        fields = {
-            "margin": text.margin,
-            "about": text.about,
-            "context": text.context,
-            "bridge": bridge and f" {PAGE_BREAK} ".join(bridge),
-            "copy_page": f"{copy[:32]}:{document.page.number}",
-            **shared,
-        }
+    for document, text in zip(documents, texts(documents), strict=True):
+        fields = {**text_fields(text), "copy_page": f"{copy[:32]}:{document.page.number}", **shared}
         yield {name: value for name, value in fields.items() if value}
 
 

@@ -24,6 +24,10 @@ class Reader:
     def search(self, body: Json, **params: str) -> Json:
         return self._ask("_search", body, params)
 
+    def finds(self, query: Json) -> bool:
+        body = {"query": {"bool": {"filter": [query]}}, "size": 1, "_source": False, "track_total_hits": False}
+        return bool(self.search(body)["hits"]["hits"])
+
     def search_each(self, bodies: Sequence[Json]) -> list[Json]:
         lines = json_lines(*(line for body in bodies for line in ({}, body)))
         return list(self._ask("_msearch", lines, {})["responses"]) if bodies else []

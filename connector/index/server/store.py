@@ -11,7 +11,6 @@ from connector.documents import PageDocument, Placement, split_path
 from connector.errors import IndexMissingError, StoreError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
 from connector.index.migration import migrate
-from connector.index.query.syntax import parse_request
 from connector.index.results import Hit, Results, Search
 from connector.index.server import customizations, mapping, search
 from connector.index.server.access import RestrictedReader
@@ -189,12 +188,12 @@ class ServerIndex(Index):
         yield from map(mapping.as_written, self._reader.in_order(_of_source(source)))
 
     def search(self, request: Search) -> Results:
-        query = parse_request(request)
-        return search.best_files(self._reader_for(request), query, request, self._target().language)
+        self._target()
+        return search.best_files(self._reader_for(request), request)
 
     def search_all(self, request: Search) -> Iterator[Hit]:
-        query = parse_request(request, paged=False)
-        yield from search.every_page(self._reader_for(request), query, request, self._target().language)
+        self._target()
+        yield from search.every_page(self._reader_for(request), request)
 
     def _reader_for(self, request: Search) -> Reader:
         return (

@@ -8,6 +8,7 @@ from typing import Any, cast
 from connector.content.clean import one_line
 from connector.content.metadata import Metadata
 from connector.documents import Meta, timestamp
+from connector.language.detection import file_language
 from connector.model import Page
 
 MAX_KEYS = 200
@@ -17,8 +18,6 @@ MAX_VALUE_CHARACTERS = 2000
 MAX_RAW_CHARACTERS = 16_000
 LEFT_OUT = "pagedex:left_out"
 
-_LANGUAGE_SAMPLE = 2000
-_OLD_LANGUAGE_CODES = {"iw": "he", "jw": "jv"}  # as CLD2 spells them
 _UNSET_BEFORE = datetime(1601, 1, 2, tzinfo=UTC)  # Windows writes "no date" as the first day of 1601
 
 
@@ -35,7 +34,7 @@ def meta(metadata: Metadata, pages: Sequence[Page]) -> Meta:
     for key in ("author", "keywords"):
         if values := raw.get(key):
             typed[key], raw[key] = [_text(value)[:256] for value in values[:MAX_VALUES]], values[MAX_VALUES:]
-    if language := _detected_language(pages):  # what a file declares is often its template's language
+    if language := file_language([page.text for page in pages]):  # what it declares is often its template's
         typed["language"] = language
     if kept := _capped(raw):
         typed["raw"] = kept
@@ -76,23 +75,6 @@ _SINGLE: dict[str, Callable[[str], Any]] = {
     "creator_tool": _text,
     "location": _location,
 }
-
-
-def _detected_language(pages: Sequence[Page]) -> str | None:
-    """Judged on a few pages from all over the file, since front matter is often in another language."""
-    written = [page.text for page in pages if page.text]
-    if not written:
-        return None
-    import pycld2
-
-    chosen = written[:: -(-len(written) // 5)]
-    sample = " ".join(text[: _LANGUAGE_SAMPLE // len(chosen)] for text in chosen)
-    try:
-        reliable, _, languages = pycld2.detect(sample, isPlainText=True)
-    except pycld2.error:  # it refuses text with Unicode's non-characters
-        return None
-    code = languages[0][1].partition("-")[0]
-    return _OLD_LANGUAGE_CODES.get(code, code) if reliable and code not in {"un", "xx"} else None
 
 
 def _capped(raw: dict[str, list[str]]) -> dict[str, list[str]]:

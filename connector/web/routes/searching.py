@@ -60,6 +60,8 @@ def routes(backend: Backend) -> APIRouter:
             "total_pages": results.total_pages,
             "facets": {name: [asdict(facet) for facet in values] for name, values in results.facets.items()},
             "cut_facets": results.cut_facets,
+            "notes": results.notes,
+            "suggestion": results.suggestion,
         }
 
     @router.get("/api/search.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})

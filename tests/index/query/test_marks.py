@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from connector.index.query import highlight
 from connector.index.query.marks import SNIPPET_CHARACTERS, Marker
 from connector.index.query.syntax import parse_query
-from connector.index.query.words import fold
+from connector.language.words import plain_words
 
 
 @pytest.mark.parametrize(
@@ -23,15 +23,15 @@ from connector.index.query.words import fold
         ('"over the lazy dog"', "jumps over the\nAnnual report\n12", ["over the"]),
         ('"over the lazy dog"', "jumps over the hill", []),
         ('"the lazy dog"', "the lazy dog and the", ["the lazy dog"]),
-        ("§", "§ 4", []),
+        ("%", "4 %", []),
     ],
 )
 def test_what_the_query_matches_is_marked(query, text, marked):
     assert [text[start:end] for start, end in highlight(query, text)] == marked
 
 
-def snippet(query, *texts):
-    text, marks = Marker(parse_query(query), "english").snippet(*texts)
+def snippet(query, text):
+    text, marks = Marker(parse_query(query)).snippet(text, "en")
     return text, [text[start:end] for start, end in marks]
 
 
@@ -44,12 +44,7 @@ def test_a_snippet_shows_where_most_terms_stand_together():
     assert set(text.split()) == {"…", "lorem", "ipsum", "the", "cat", "and", "dog"}
 
 
-def test_a_snippet_falls_back_on_other_text_and_then_on_the_start():
-    assert snippet("cat", "body", "", "a cat") == ("a cat", ["cat"])
-    assert snippet("cat", "body", "head") == ("body", [])
-
-
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(st.text(st.sampled_from("aß京é\u0301\u00ad½ \n\xa0.—𝒳"), max_size=400), st.text(max_size=300))
 def test_a_mark_covers_its_word_whatever_folding_does_around_it(before, after):
-    assert [fold(word) for word in snippet("needle", f"{before} Needle {after}")[1]] == ["needle"]
+    assert [plain_words(word) for word in snippet("needle", f"{before} Needle {after}")[1]] == [["needle"]]

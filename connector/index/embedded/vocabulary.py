@@ -1,0 +1,63 @@
+"""What tokens the embedded index has: its languages, how many pages have a token, and the words like a given one."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from connector.index.query.tree import Word
+
+_LAST = "\U0010ffff"
+# Where the tokens without a letter are in FTS5's list: numbers, what follows a decimal point, and aliases.
+_NUMBER_RANGES = (("0", ":"), (".", "/"), ("~0", "~:"))
+
+
+class Vocabulary:
+    """Serves one search, and remembers what it has looked up."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._counts: dict[tuple[str, str], int] = {}
+        self._expansions: dict[Word, list[str]] = {}
+
+    @cached_property
+    def languages(self) -> dict[str, int]:
+        """How many pages are stemmed in each."""
+        return dict(self._db.execute("SELECT language, pages FROM languages WHERE pages > 0"))
+
+    def pages_with(self, stream: str, token: str) -> int:
+        if (stream, token) not in self._counts:
+            rows = self._db.execute(f"SELECT doc FROM {stream}_counts WHERE term = ?", (token,)).fetchall()
+            self._counts[stream, token] = rows[0][0] if rows else 0
+        return self._counts[stream, token]
+
+    def expand(self, word: Word) -> list[str]:
+        """All the words that a pattern or a fuzzy word stands for."""
+        if word not in self._expansions:
+            self._expansions[word] = list(self._matching(word.text) if word.kind == "pattern" else self._near(word))
+        return self._expansions[word]
+
+    def _matching(self, pattern: str) -> Iterator[str]:
+        start = re.split(r"[*?]", pattern)[0]
+        listing = "SELECT word FROM vocabulary WHERE word >= ? AND word <= ? AND word GLOB ?"
+        yield from (word for (word,) in self._db.execute(listing, (start, start + _LAST, pattern)))
+        if not pattern.strip("0123456789.~*?"):
+            yield from self._numbers([(start, start + _LAST)] if start else _NUMBER_RANGES, pattern)
+
+    def _near(self, word: Word) -> Iterator[str]:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        lengths = (len(word.text) - word.edits, len(word.text) + word.edits)
+        listing = "SELECT group_concat(word, ' ') FROM vocabulary WHERE length(word) BETWEEN ? AND ?"
+        words = (self._db.execute(listing, lengths).fetchone()[0] or "").split()
+        if len(re.sub("[0-9]", "", word.text)) <= word.edits:
+            words.extend(self._numbers(_NUMBER_RANGES, "*"))
+        found = process.extract(word.text, words, scorer=OSA.distance, score_cutoff=word.edits, limit=None)
+        return (each for each, _, _ in found)
+
+    def _numbers(self, ranges: Iterable[tuple[str, str]], pattern: str) -> Iterator[str]:
+        listing = "SELECT term FROM words_counts WHERE term >= ? AND term <= ? AND term GLOB ?"
+        for first, last in ranges:
+            rows = self._db.execute(f"{listing} AND term NOT GLOB '*[^0-9.~]*'", (first, last, pattern))
+            yield from (term for (term,) in rows)

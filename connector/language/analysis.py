@@ -1,0 +1,206 @@
+"""A text as the tokens that an index holds: its folded words, and their stems at the same positions.
+
+The aliases follow the last word in both, each behind a `~`. They have no position of their own.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, cached_property
+from itertools import accumulate
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
+
+from connector.language.folding import fold, with_digraphs
+from connector.language.stemming import stem, stemmer_version
+from connector.language.words import LONGEST_WORD, PAUSE, PAUSE_MARK, Piece, chunked, cut, spaced_groups
+
+ALIAS = "~"
+_RULES = 1
+"""Raise this with any change to the tokens that a text gives."""
+
+_CHUNK = re.compile(r"\S+")
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]{1,2}").fullmatch
+_DIGIT_OR_SIGN = re.compile("[0-9+#]").search
+_LETTERS = re.compile("[a-z]+").findall
+_MOST_REMEMBERED = 100_000  # chunks, of about 300 bytes each
+_LONGEST_REMEMBERED = 48
+
+_Entry: TypeAlias = tuple[str, str, str]
+_WORDS, _STEMS, _ALIASES = itemgetter(0), itemgetter(1), itemgetter(2)
+
+
+class Tokens(NamedTuple):
+    """Tokens with spaces between them. `chunks` has the words again, a few to an item, for a quick set of them."""
+
+    words: str
+    stems: str
+    aliases: str
+    chunks: Sequence[str] = ()
+
+    @property
+    def all_words(self) -> str:
+        return f"{self.words} {self.aliases}" if self.aliases else self.words
+
+    @property
+    def all_stems(self) -> str:
+        return f"{self.stems} {self.aliases}" if self.aliases else self.stems
+
+
+def fingerprint() -> str:
+    """Changes whenever the same text may give other tokens."""
+    return f"rules {_RULES}, Unicode {unicodedata.unidata_version}, Snowball {stemmer_version()}"
+
+
+def stem_tokens(spelled: str, languages: Iterable[str]) -> tuple[str, ...]:
+    """The stems that a typed word may have on a page in any of these languages, with its accents or without."""
+    spellings = dict.fromkeys([spelled, fold(spelled)])
+    return tuple(dict.fromkeys(stem(each, language) for language in languages for each in spellings))
+
+
+def _aliases(chunk: str, language: str) -> list[Piece]:
+    pieces, found = cut(chunk)
+    return _with_spellings(pieces, found, language)
+
+
+def _with_spellings(pieces: list[Piece], found: list[Piece], language: str) -> list[Piece]:
+    for piece in pieces:
+        if (word := fold(piece.text)) != piece.text:
+            if (long := with_digraphs(piece.text)) != word:
+                found.append(piece._replace(text=long))
+            if stem(word, language) != stem(piece.text, language):  # typed without accents, it has another stem
+                found.append(piece._replace(text=word))
+    return [Piece(start, end, ALIAS + text) for start, end, text in found]
+
+
+class _Chunks(dict[str, _Entry]):
+    """The words, stems and aliases of the chunks met in one language. Most of a page's chunks were met before."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, chunk: str) -> _Entry:
+        if chunk.isascii() and len(chunk) <= LONGEST_WORD:
+            if chunk.isdigit():
+                return chunk, chunk, ""
+            entry = (chunk, stem(chunk, self._language), "") if chunk.isalpha() else self._compound(chunk)
+        elif len(runs := _unspaced_runs().split(chunk)) > 1:
+            return self._unspaced(runs)
+        else:
+            entry = self._cut(chunk)
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            self[chunk] = entry
+        return entry
+
+    def _cut(self, chunk: str) -> _Entry:
+        pieces, found = cut(chunk)
+        return (
+            " ".join([fold(piece.text) for piece in pieces]),
+            " ".join([stem(piece.text, self._language) for piece in pieces]),
+            " ".join([alias.text for alias in _with_spellings(pieces, found, self._language)]),
+        )
+
+    # These give what `_cut` gives, for the commonest kinds of chunk and in a fraction of its time.
+
+    def _compound(self, chunk: str) -> _Entry:
+        if _DECIMAL(chunk):
+            return (words := chunk.replace(".", " .")), words, ""
+        if _DIGIT_OR_SIGN(chunk):
+            return self._cut(chunk)
+        return _joined([self[word] for word in _LETTERS(chunk)])
+
+    def _unspaced(self, runs: list[str]) -> _Entry:
+        spaced = [" ".join(run).replace(PAUSE_MARK, PAUSE) for run in runs[1::2]]
+        if len(runs) == 3 and not runs[0] and not runs[2]:
+            return spaced[0], spaced[0], ""
+        entries = [self[runs[0]]]
+        for characters, other in zip(spaced, runs[2::2], strict=True):
+            entries += [(characters, characters, ""), self[other]]
+        return _joined(entries)
+
+
+def _joined(entries: list[_Entry]) -> _Entry:
+    return (
+        " ".join(map(_WORDS, entries)),
+        " ".join(map(_STEMS, entries)),
+        " ".join(filter(None, map(_ALIASES, entries))),
+    )
+
+
+@cache
+def _unspaced_runs() -> re.Pattern[str]:
+    """The commonest unspaced characters, which need no more than a space between them."""
+    common = f"\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fa5\uac00-\ud7a3{PAUSE_MARK}"
+    return re.compile(f"([{common}]+)(?![\u3099\u309a\uff9e\uff9f\u1100-\u11ff])")
+
+
+_REMEMBERED: dict[str, _Chunks] = {}
+
+
+def _entries(spaced: str, language: str) -> list[_Entry]:
+    if sum(map(len, list(_REMEMBERED.values()))) > _MOST_REMEMBERED:
+        _REMEMBERED.clear()
+    remembered = _REMEMBERED.get(language) or _REMEMBERED.setdefault(language, _Chunks(language))
+    return list(map(remembered.__getitem__, spaced.split()))
+
+
+def analyze(text: str, language: str) -> Tokens:
+    if not text:
+        return Tokens("", "", "")
+    entries = _entries(chunked(text), language)
+    words = list(map(_WORDS, entries))
+    aliases = [*filter(None, map(_ALIASES, entries)), *(ALIAS + group.text for group in spaced_groups(text))]
+    return Tokens(" ".join(words), " ".join(map(_STEMS, entries)), " ".join(aliases), words)
+
+
+class Analyzed:
+    """The tokens of `analyze` one by one, with their places in the text. Each part is worked out when first needed."""
+
+    def __init__(self, text: str, language: str) -> None:
+        self.text, self.language = text, language
+        self._spaced = chunked(text)
+        self._entries = _entries(self._spaced, language)
+        self._pieces: dict[int, list[Piece]] = {}
+
+    @cached_property
+    def words(self) -> list[str]:
+        return " ".join(map(_WORDS, self._entries)).split()
+
+    @cached_property
+    def stems(self) -> list[str]:
+        return " ".join(map(_STEMS, self._entries)).split()
+
+    @cached_property
+    def aliases(self) -> set[str]:
+        return {*" ".join(map(_ALIASES, self._entries)).split(), *(alias.text for alias in self._groups)}
+
+    def span(self, position: int) -> tuple[int, int]:
+        """Where the word at this position starts and ends."""
+        number = bisect_right(self._positions, position) - 1
+        chunk = self._chunks[number]
+        if number not in self._pieces:
+            self._pieces[number] = cut(chunk[0])[0]
+        start, end, _ = self._pieces[number][position - self._positions[number]]
+        return chunk.start() + start, chunk.start() + end
+
+    def alias_spans(self, aliases: Collection[str]) -> list[tuple[int, int]]:
+        spans = [(start, end) for start, end, alias in self._groups if alias in aliases]
+        for chunk, entry in zip(self._chunks, self._entries, strict=True):
+            if entry[2] and any(alias in aliases for alias in entry[2].split()):
+                found = (alias for alias in _aliases(chunk[0], self.language) if alias.text in aliases)
+                spans += [(chunk.start() + start, chunk.start() + end) for start, end, _ in found]
+        return spans
+
+    @cached_property
+    def _groups(self) -> list[Piece]:
+        return [group._replace(text=ALIAS + group.text) for group in spaced_groups(self.text)]
+
+    @cached_property
+    def _chunks(self) -> list[re.Match[str]]:
+        return list(_CHUNK.finditer(self._spaced))
+
+    @cached_property
+    def _positions(self) -> list[int]:
+        """The position of each chunk's first word."""
+        return list(accumulate(map(len, map(str.split, map(_WORDS, self._entries))), initial=0))

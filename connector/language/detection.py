@@ -1,0 +1,89 @@
+"""Which language a file or a page is in.
+
+A file is judged by CLD3, which knows a hundred languages. That costs too much for every page, and it names some
+language even for a table or a few words. So a page is judged by its function words, and else follows its file.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from connector.language.function_words import FUNCTION_WORDS
+from connector.language.stemming import DEFAULT_LANGUAGE, stemmed_as
+from connector.language.words import chunked
+
+_PAGE_SAMPLE = 1200  # characters
+_FILE_SAMPLE = 2000
+_CLD3_SAMPLE = 500
+_PLAINLY_ENGLISH = 6  # distinct function words
+_SHORTEST_WITHOUT_EVIDENCE = 80  # letters
+_OLD_CODES = {"iw": "he", "fil": "tl"}
+_NOT_LATIN = re.compile("[^\\W\x00-\u036f\u1e00-\u1eff\ufb00-\ufb06]")
+
+
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    languages: dict[str, list[str]] = {}
+    for language, words in FUNCTION_WORDS.items():
+        for word in words.split():
+            languages.setdefault(word, []).append(language)
+    return languages
+
+
+def _votes(words: Iterable[str]) -> Counter[str]:
+    """How many of each language's function words are among these."""
+    known = _languages_by_word()
+    return Counter([language for word in sorted(known.keys() & words) for language in known[word]])
+
+
+def page_language(text: str, file_language: str | None) -> str:
+    """The language to stem a page in. It is the file's, unless clearly more function words speak for another."""
+    assumed = stemmed_as(file_language) or DEFAULT_LANGUAGE
+    votes = _votes(chunked(text[:_PAGE_SAMPLE]).split())
+    if not votes:
+        return assumed
+    leader = max(FUNCTION_WORDS, key=votes.__getitem__)
+    return stemmed_as(leader) or assumed if votes[leader] >= max(2, 1.25 * votes[assumed] + 1) else assumed
+
+
+def file_language(pages: Sequence[str]) -> str | None:
+    """The ISO 639 code. It is judged on pages from all over the file, as front matter is often in another language."""
+    written = [text for text in pages if text]
+    if not written:
+        return None
+    chosen = written[:: -(-len(written) // 5)]
+    texts = [text[: _FILE_SAMPLE // len(chosen)] for text in chosen]
+    sample = " ".join(texts)
+    votes = _votes(chunked(sample).split())
+    leader = max(FUNCTION_WORDS, key=votes.__getitem__)
+    foreign = 0 if sample.isascii() else len(_NOT_LATIN.findall(sample))
+    if 10 * foreign > len(sample):
+        # Terms and code in Latin letters would mislead.
+        return _guess([re.sub("[A-Za-z]+", " ", text) for text in texts])
+    if leader == "en" and votes[leader] >= _PLAINLY_ENGLISH:
+        return leader
+    guess = _guess(texts)
+    relative = stemmed_as(guess)
+    if relative in FUNCTION_WORDS and votes[relative] and 2 * votes[relative] >= votes[leader]:
+        return guess
+    if guess and not relative and votes["en"] < 2 and _has_prose(sample):
+        return guess
+    return leader if votes[leader] >= 3 else None
+
+
+def _has_prose(sample: str) -> bool:
+    words = sample.split()
+    lower_case = [word for word in words if word.isalpha() and word.islower()]
+    return 2 * len(lower_case) > len(words) and sum(map(len, set(lower_case))) >= _SHORTEST_WITHOUT_EVIDENCE
+
+
+def _guess(texts: Sequence[str]) -> str | None:
+    from gcld3 import NNetLanguageIdentifier
+
+    sample = " ".join(" ".join(text.split())[: _CLD3_SAMPLE // len(texts)] for text in texts)
+    found = NNetLanguageIdentifier(0, 4 * _CLD3_SAMPLE).FindLanguage(sample.encode(errors="ignore").decode())
+    # Codes such as `ru-Latn` are mostly given to text that is no language at all.
+    if not found.is_reliable or found.language == "und" or "-" in found.language:
+        return None
+    return str(_OLD_CODES.get(found.language, found.language))
