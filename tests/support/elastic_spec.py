@@ -189,6 +189,6 @@ class Specification:
     def _additional(self, definition, value, at, generics):
         """A key that is the name of a field, as in a sort or a terms query."""
         for behavior in definition.get("behaviors", ()):
-            if behavior["type"]["name"] == "AdditionalProperty":
+            if behavior["type"]["name"] in {"AdditionalProperty", "AdditionalProperties"}:
                 return self._check(behavior["generics"][1], value, at, generics)
         return [f"{at}: unknown key"]
