@@ -17,8 +17,11 @@ _COMPOUND_STARTS = frozenset("all cross half high ill long low non self short th
 _SUFFIX = re.compile(r"(?:[a-z]?(?:tion|sion|ment|ture|tive|ity|ities|ally)|ing|ly|ble|ous|ness|ance|ence|ful)s?")
 
 
-def mend_hyphens(text: str, next_page: str = "") -> tuple[str, str]:
-    """The text with each divided word on one line, and the other spellings, with a word that ends on `next_page`."""
+def mend_hyphens(text: str, next_page: str = "", *, page: str = "") -> tuple[str, str]:
+    """The text with each divided word on one line, and the other spellings, with a word that ends on `next_page`.
+
+    `page` is all of the page, if the text is only a part of it.
+    """
     if not text.isascii():
         text = _SOFT_LINE_END.sub("-", text).replace(_SOFT_HYPHEN, "").replace("\u2010", "-")
     parts: list[str] = []
@@ -28,7 +31,7 @@ def mend_hyphens(text: str, next_page: str = "") -> tuple[str, str]:
         head, tail = _word_before(text, found.start()), found[1]
         if not (head[-1:].isalpha() and tail[0].isalpha()):
             continue
-        folded = folded or text.lower()
+        folded = folded or (page or text).lower()
         likely, other = _spellings(head, tail, folded)
         parts += text[done : found.start()], likely[len(head) :], "" if found[2] is None else found[2] + "\n"
         others += [other] if other else []

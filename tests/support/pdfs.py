@@ -78,3 +78,49 @@ def add_stream(document, data):
     document.update_object(number, "<<>>")
     document.update_stream(number, data)
     return number
+
+
+def write(page, text, left=72, baseline=200, size=11, font="helv", **options):
+    """Draw text, and return where it ends."""
+    page.insert_text((left, baseline), text, fontsize=size, fontname=font, **options)
+    return left + pymupdf.get_text_length(text, font, size)
+
+
+def write_spaced(page, text, tracking, left=72, baseline=200, size=12, **options):
+    """Draw each letter by itself, with `tracking` ems after it."""
+    for letter in text:
+        left = write(page, letter, left, baseline, size, **options) + tracking * size
+    return left
+
+
+def write_in_made_font(page, codes, meanings, widths, baseline=200, name="Made"):
+    """Draw a line of single-byte `codes` in a font with these meanings and widths (in 1/1000 em) for some of them."""
+    document = page.parent
+    known = {code: chr(code) for code in range(32, 127)} | meanings
+    pairs = "\n".join(f"<{code:02x}> <{text.encode('utf-16-be').hex()}>" for code, text in known.items())
+    table = add_stream(
+        document,
+        "/CIDInit /ProcSet findresource begin 12 dict begin begincmap /CMapName /Made def /CMapType 2 def\n"
+        f"1 begincodespacerange <00> <ff> endcodespacerange {len(known)} beginbfchar\n{pairs}\nendbfchar\n"
+        "endcmap CMapName currentdict /CMap defineresource pop end end".encode(),
+    )
+    listed = " ".join(str(widths.get(code, 500)) for code in range(256))
+    entries = f"/BaseFont/{name}/FirstChar 0/LastChar 255/Widths[{listed}]/ToUnicode {table} 0 R"
+    font = f"<</Type/Font/Subtype/Type1{entries}>>"
+    resources = int(document.xref_get_key(page.xref, "Resources")[1].split()[0])
+    document.xref_set_key(resources, f"Font/Made{table}", font)
+    add_commands(page, f"BT /Made{table} 11 Tf 72 {page.rect.height - baseline} Td <{codes.hex()}> Tj ET")
+
+
+def add_commands(page, commands):
+    numbers = (*page.get_contents(), add_stream(page.parent, commands.encode()))
+    page.parent.xref_set_key(page.xref, "Contents", f"[{' '.join(f'{number} 0 R' for number in numbers)}]")
+
+
+def write_ruled_table(page, rows):
+    """Its texts are drawn column by column, so that only the rules tell what a row is."""
+    for column, texts in enumerate(zip(*rows, strict=True)):
+        for row, text in enumerate(texts):
+            cell = pymupdf.Rect(72 + 100 * column, 200 + 40 * row, 172 + 100 * column, 240 + 40 * row)
+            page.draw_rect(cell, width=0.5)
+            page.insert_text(cell.tl + pymupdf.Point(4, 14), text)

@@ -15,6 +15,7 @@ class PyMuPdfParser(Parser):
     name = "pymupdf"
     media_types = frozenset({PDF})
     cost = 2
+    version = 2
     pages_per_attempt = 640
 
     def page_count(self, source: Input) -> int:
@@ -34,6 +35,7 @@ class PdfiumParser(Parser):
     name = "pdfium"
     media_types = frozenset({PDF})
     cost = 3
+    version = 2
     pages_per_attempt = 500
 
     def page_count(self, source: Input) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from connector.content.quality import is_junk
+from connector.content.scrambled import has_scrambled
 from connector.parsers.pdf.layout import Block, Box, Picture
 
 NEARLY_EMPTY = 100
@@ -21,17 +22,21 @@ _SCREEN_PIXELS = 640 * 480
 _COVERED = 0.2  # of a picture, by text: then it is a background
 
 
-def without_garbled(blocks: Sequence[Block]) -> tuple[tuple[Block, ...], bool]:
-    """The blocks without the lines in fonts that do not map to Unicode, and whether there were any."""
+def without_garbled(blocks: Sequence[Block], unusual: str | None = None) -> tuple[tuple[Block, ...], bool]:
+    """The blocks without the lines in fonts that do not map to Unicode, and whether any text is garbled.
+
+    Scrambled text stays until OCR has read the page, since the page may really show a cipher. `unusual` are the
+    page's characters beyond printable ASCII, if they are known already.
+    """
     text = "".join([block.text for block in blocks])
-    if _UNMAPPED.search(text):
+    if _UNMAPPED.search(text if unusual is None else unusual):
         lost = sum(len(_UNMAPPED.findall(line)) for line in _lines_with_unmapped_words(text))
         if lost > _MIN_UNMAPPED or _is_unmapped(text):
-            kept = (block._replace(text=_legible_lines(block.text)) for block in blocks)
+            kept = map(_legible_lines, blocks)
             return tuple(block for block in kept if block.text), True
     if len(text) >= _MIN_JUDGED and not _has_vowels(text) and is_junk(_SYMBOLS.sub("", text)):
         return (), True
-    return tuple(blocks), False
+    return tuple(blocks), has_scrambled(text)
 
 
 def shows_pictured_text(page: Box, pictures: Sequence[Picture], blocks: Sequence[Block], hidden: Sequence[Box]) -> bool:
@@ -75,5 +80,6 @@ def _lines_with_unmapped_words(text: str) -> list[str]:
     return [line for line in lines if any(len(word) > 2 and _is_unmapped(word) for word in line.split())]
 
 
-def _legible_lines(text: str) -> str:
-    return "".join(f"{line}\n" for line in text.split("\n") if line and not _is_unmapped(line))
+def _legible_lines(block: Block) -> Block:
+    text = "".join(f"{line}\n" for line in block.text.split("\n") if line and not _is_unmapped(line))
+    return block if text == block.text else Block(text, block.box)

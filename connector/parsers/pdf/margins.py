@@ -47,7 +47,7 @@ class _Edges:
 class Divided(NamedTuple):
     layout: Layout
     header: str
-    body: str
+    body: list[Block]
     footer: str
 
 
@@ -60,7 +60,7 @@ def divide(layouts: Iterable[Layout]) -> Iterator[Divided]:
             others = [other for other in window if other and other is not page]
             header, footer = _running(page, others, 0), _running(page, others, 1)
             margins = {*map(id, header), *map(id, footer)}
-            body = "\n".join([block.text for block in page.layout.blocks if id(block) not in margins])
+            body = [block for block in page.layout.blocks if id(block) not in margins]
             yield Divided(page.layout, _as_line(header), body, _as_line(footer[::-1]))
 
 

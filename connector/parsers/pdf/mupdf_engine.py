@@ -9,10 +9,11 @@ from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.pdf import mupdf_objects, properties
+from connector.parsers.pdf.headings import Bookmark
 from connector.parsers.pdf.layout import LOST_PAGE, Block, Layout
 from connector.parsers.pdf.mupdf_text import drawn_layout
 from connector.parsers.pdf.opening import open_pymupdf, wanted_pages
-from connector.parsers.pdf.pages import Bookmark, report_losses, write_pages
+from connector.parsers.pdf.pages import report_losses, write_pages
 
 _LABEL_BYTES = 200
 _KEPT_OUTLINES = 4
@@ -22,7 +23,7 @@ _outlines: dict[tuple[int, ...], list[Bookmark]] = {}
 
 def parse(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
     with open_pymupdf(source) as document:
-        reader = _Reader(document)
+        reader = Reader(document)
         wanted = wanted_pages(source, document.page_count)
         properties.add_information(mupdf_objects.information(reader.pdf), metadata)
         if packet := mupdf_objects.xmp_packet(reader.pdf):
@@ -31,7 +32,7 @@ def parse(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
             add_xmp(packet, metadata)
         if mupdf_objects.lookup(reader.pdf, "Encrypt").pdf_is_dict():
             metadata.add("encrypted", "true")
-        damaged = write_pages(reader.read, document.page_count, wanted, _outline(source, document), out)
+        damaged = write_pages(reader.read, document.page_count, wanted, kept_outline(source, document), out)
         attachments = list(mupdf_objects.embedded_files(reader.pdf)) if wanted.start == 0 else []
         attachments += [pinned for index in wanted for pinned in reader.pinned.get(index, ())]
         for name, content in attachments:
@@ -39,7 +40,7 @@ def parse(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
     report_losses(source.path, damaged)
 
 
-def _outline(source: Input, document: pymupdf.Document) -> list[Bookmark]:
+def kept_outline(source: Input, document: pymupdf.Document) -> list[Bookmark]:
     """Kept for a file's further ranges. Otherwise a long file would cost its length squared."""
     if source.pages is None or len(source.pages) >= document.page_count:
         return mupdf_objects.outline(document.this)
@@ -52,7 +53,7 @@ def _outline(source: Input, document: pymupdf.Document) -> list[Bookmark]:
     return outline
 
 
-class _Reader:
+class Reader:
     """Reads pages, and remembers the files pinned to them."""
 
     def __init__(self, document: pymupdf.Document) -> None:
@@ -89,4 +90,5 @@ class _Reader:
             mupdf.fz_page_label(page, " " * _LABEL_BYTES, _LABEL_BYTES) if self._has_labels else None,
             layout.needs_ocr,
             damaged=suspect and mupdf_objects.has_lost_content(objects.obj()),
+            spellings=layout.spellings,
         )

@@ -14,20 +14,25 @@ from connector.parsers.pdf.layout import Block, Box
 # Many PDFs hold no spaces, only gaps. MuPDF sees none after Indic, Georgian, Ethiopic, Vietnamese or Korean letters.
 _UNSPACED = re.compile("[\u0900-\u0dff\u10a0-\u139f\u1e00-\u1fff\uac00-\ud7af]")
 _DIFFICULT = re.compile(f"{bidi.RIGHT_TO_LEFT.pattern[:-1]}{_UNSPACED.pattern[1:]}")
+_AS_DRAWN = mupdf.FZ_STEXT_IGNORE_ACTUALTEXT | mupdf.FZ_STEXT_CLIP
 
 
 def are_needed(text: str) -> bool:
     return not text.isascii() and _DIFFICULT.search(text) is not None
 
 
-def blocks(page: mupdf.FzPage, text_page: mupdf.FzStextPage) -> list[Block]:
+def blocks(page: mupdf.FzPage, text_page: mupdf.FzStextPage, as_found: Sequence[Block]) -> list[Block]:
+    """The blocks whose lines stay as MuPDF found them can still be located."""
     best = pymupdf.TextPage(text_page)
-    if bidi.has_right_to_left(best.extractText()):
+    if right_to_left := any(bidi.has_right_to_left(block.text) for block in as_found):
         # MuPDF misplaces the letters of replacement text in such runs. It serves only where the fonts tell less.
-        plain = pymupdf.TextPage(mupdf.FzStextPage(page, mupdf.FzStextOptions(mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)))
+        plain = pymupdf.TextPage(mupdf.FzStextPage(page, mupdf.FzStextOptions(_AS_DRAWN)))
         best = min(plain, best, key=lambda one: one.extractText().count("\ufffd"))
     found = (block for block in best.extractRAWDICT()["blocks"] if "lines" in block)
-    return [Block(_block_text(block["lines"]), Box(*block["bbox"])) for block in found]
+    read = [Block(_block_text(block["lines"]), Box(*block["bbox"])) for block in found]
+    if right_to_left or len(read) != len(as_found):
+        return read
+    return [block._replace(text=new.text) for block, new in zip(as_found, read, strict=True)]
 
 
 def _spaced(line: dict[str, Any]) -> str:

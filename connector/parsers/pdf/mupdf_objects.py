@@ -9,7 +9,7 @@ from pymupdf import mupdf
 
 from connector.errors import TooLargeError
 from connector.model import MB
-from connector.parsers.pdf.pages import Bookmark
+from connector.parsers.pdf.headings import Bookmark
 
 _MAX_XML_BYTES = 64 * MB
 _FILE_KEYS = ("UF", "F", "Unix", "Mac", "DOS")
@@ -59,12 +59,13 @@ def outline(document: mupdf.FzDocument) -> list[Bookmark]:
         root = mupdf.fz_load_outline(document)
     except mupdf.FzErrorBase:
         return []
-    found, pending = [], [root.m_internal]
+    found, pending = [], [(root.m_internal, 1)]
     while pending:
-        if entry := pending.pop():
+        entry, level = pending.pop()
+        if entry:
             if (index := entry.page.page) >= 0 and (title := (entry.title or "").strip()):
-                found.append(Bookmark(index, title))
-            pending += entry.next, entry.down
+                found.append(Bookmark(index, title, level))
+            pending += (entry.next, level), (entry.down, level + 1)
     return sorted(found, key=lambda bookmark: bookmark.page_index)
 
 

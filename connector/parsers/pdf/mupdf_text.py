@@ -1,16 +1,18 @@
 """What MuPDF finds drawn on a page. Its low-level binding takes a third less time than `Page.get_text`."""
 
+from functools import partial
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
-from connector.parsers.pdf import legibility, mupdf_glyphs
+from connector.parsers.pdf import legibility, mupdf_glyphs, mupdf_lines, repairs
+from connector.parsers.pdf.characters import unusual_characters
 from connector.parsers.pdf.layout import Block, Box, Layout, Picture
+from connector.parsers.pdf.mupdf_records import records
 
-_PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _TEXT = mupdf.FZ_STEXT_BLOCK_TEXT
-_OPTIONS = mupdf.FzStextOptions(mupdf.FZ_STEXT_PRESERVE_IMAGES)
+_OPTIONS = mupdf.FzStextOptions(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP)
 _new = tuple.__new__  # half the cost of calling a named tuple's class, for every block of every page
 
 
@@ -22,23 +24,18 @@ def drawn_layout(document: pymupdf.Document, page: mupdf.FzPage, index: int) -> 
         mupdf.fz_enable_icc()
     box = _box(text_page.m_internal.mediabox)
     blocks, has_pictures = _blocks(text_page)
-    if mupdf_glyphs.are_needed("".join([block.text for block in blocks])):
-        blocks = mupdf_glyphs.blocks(page, text_page)
-    # A cropped or imposed page still holds the text that was cut away.
-    left, top, right, bottom = box
-    blocks = [
-        block
-        for block in blocks
-        if (at := block.box).right > left and at.left < right and at.bottom > top and at.top < bottom
-        if not block.text.isspace()
-    ]
-    legible, needs_ocr = legibility.without_garbled(blocks)
+    unusual = unusual_characters("".join([block.text for block in blocks]))
+    if mupdf_glyphs.are_needed(unusual):
+        blocks = mupdf_glyphs.blocks(page, text_page, blocks)
+        unusual = unusual_characters("".join([block.text for block in blocks]))
+    blocks, spellings = repairs.repaired([block for block in blocks if not block.text.isspace()], unusual)
+    legible, needs_ocr = legibility.without_garbled(blocks, unusual)
     if has_pictures and not needs_ocr:
         pictures, hidden = _pictures_and_hidden_text(text_page)
         needs_ocr = legibility.shows_pictured_text(box, pictures, legible, hidden)
     if not needs_ocr and sum([len(block.text) for block in legible]) < legibility.NEARLY_EMPTY:
         needs_ocr = _outline_segments(document[index]) >= legibility.OUTLINE_SEGMENTS
-    return Layout(box, legible, needs_ocr=needs_ocr)
+    return Layout(box, legible, needs_ocr=needs_ocr, spellings=spellings)
 
 
 def _box(rectangle: Any) -> Box:
@@ -52,17 +49,17 @@ def _blocks(text_page: mupdf.FzStextPage) -> tuple[list[Block], bool]:
     mupdf.fz_print_stext_page_as_text(output, text_page)
     output.fz_close_output()
     texts = mupdf.fz_buffer_extract(buffer).decode("utf-8", "replace").split("\n\n")[:-1]
-    boxes, has_pictures = [], False
-    block = text_page.m_internal.first_block
+    blocks, has_pictures, remaining = [], False, iter(texts)
+    block, read = records().first_block(text_page), records().block
     while block:
-        if block.type == _TEXT:
-            at = block.bbox
-            boxes.append(_new(Box, (at.x0, at.y0, at.x1, at.y1)))
+        kind, left, top, right, bottom, line, block = read(block)
+        if kind == _TEXT:
+            locate = partial(mupdf_lines.locate, text_page, line)
+            blocks.append(_new(Block, (next(remaining, "") + "\n", _new(Box, (left, top, right, bottom)), locate)))
         else:
             has_pictures = True
-        block = block.next
-    if len(texts) == len(boxes):
-        return [_new(Block, (text + "\n", box)) for text, box in zip(texts, boxes, strict=True)], has_pictures
+    if len(texts) == len(blocks):
+        return blocks, has_pictures
     # An empty line follows each block, but a font can also map glyphs to line feeds.
     found = pymupdf.TextPage(text_page).extractBLOCKS()
     return [Block(entry[4], Box(*entry[:4])) for entry in found if entry[6] == mupdf.FZ_STEXT_BLOCK_TEXT], has_pictures
@@ -76,7 +73,7 @@ def _pictures_and_hidden_text(text_page: mupdf.FzStextPage) -> tuple[list[Pictur
             if mupdf.ll_fz_compressed_image_buffer((image := block.i_image()).m_internal):
                 pictures.append(Picture(_box(block.m_internal.bbox), image.w() * image.h()))
         elif (line := next(iter(block), None)) and (first := line.m_internal.first_char):
-            hidden += [] if first.flags & _PAINTED else [_box(block.m_internal.bbox)]
+            hidden += [] if first.flags & mupdf_lines.PAINTED else [_box(block.m_internal.bbox)]
     return pictures, hidden
 
 

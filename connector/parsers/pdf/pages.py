@@ -1,34 +1,27 @@
 """From an engine's layouts to the pages of the index."""
 
 import re
-import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
+from connector.blocks.structure import join, span_of
+from connector.blocks.types import Block, Heading, Note, Paragraph, Table
 from connector.content.hyphens import mend_hyphens
 from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
+from connector.parsers.pdf.arrangement import Part
+from connector.parsers.pdf.characters import plain
+from connector.parsers.pdf.contents import Contents
+from connector.parsers.pdf.headings import Bookmark
 from connector.parsers.pdf.layout import Layout
-from connector.parsers.pdf.margins import WINDOW, divide
 from connector.parsers.pdf.opening import RESTORE
+from connector.parsers.pdf.rows import Rows
 
-# Ligatures, Arabic and Hebrew presentation forms, and the radicals that some fonts give for Han characters.
-_PRESENTATION_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
-# TeX's older fonts draw an accent and then its letter.
-_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "¸": "\u0327", "˚": "\u030a"}
-_LOOSE_ACCENT = re.compile("¨[aeiouıAEIOU]|´[aeiouıAEIOU]|ˆ[aeiouı]|˜[ano]|ˇ[cersznCSZR]|¸[cC]|˚[aA]")
-_UNUSUAL = re.compile(f"[{''.join(_ACCENTS)}\u2e80-\u2fdf\ufb00-\ufefc]")
 _WORD = re.compile(r"\w+")
+_HYPHEN_AT_LINE_END = re.compile("-\n")
 _TAIL_BYTES = 1 << 18
 _END_MARKS = (b"%%EOF", b"startxref", b"trailer", b"\nxref")
-
-
-class Bookmark(NamedTuple):
-    page_index: int
-    title: str
 
 
 def write_pages(
@@ -38,30 +31,73 @@ def write_pages(
 
     `outline` is in the order of pages. A few pages beyond the range are read, so that it does not affect the result.
     """
-    around = range(max(0, wanted.start - WINDOW), min(count, wanted.stop + WINDOW + 1))
-    starts = [bookmark.page_index for bookmark in outline]
     damaged = []
-    for index, (page, following) in zip(around, pairwise(chain(divide(map(read, around)), [None])), strict=True):
-        if page is None or index not in wanted:
-            continue
-        first, last = bisect_left(starts, index), bisect_right(starts, index)
-        heading = outline[first if first < last else first - 1].title if last else None
-        text, spellings = mend_hyphens(_plain(page.body), following.body if following else "")
-        notes = [*page.layout.notes, *(bookmark.title for bookmark in outline[first + 1 : last])]
+    pages = Contents(read, count, outline).pages(range(wanted.start, min(wanted.stop + 1, count)))
+    for index, (page, following) in zip(wanted, pairwise(chain(pages, [None])), strict=False):
+        assert page
+        blocks, spellings = as_blocks(page.parts, page.text, following.text if following else "")
+        text, structure = join(list(map(span_of, chain(blocks, unseen_notes(page.notes, page.text)))))
+        if structure:
+            spellings += _still_divided(text)
         with out.page(
             label=page.layout.label,
-            heading=heading,
-            header=_plain(page.header),
-            footer=_plain(page.footer),
-            spellings=spellings,
+            heading=page.heading,
+            previous_heading=page.previous_heading,
+            header=plain(page.header),
+            footer=plain(page.footer),
+            spellings=" ".join([*spellings, *page.layout.spellings]),
             needs_ocr=page.layout.needs_ocr,
         ):
-            out.paragraph(text)
-            for note in _unseen(notes, text):
-                out.paragraph(note)
+            out.structured_text(text, structure)  # an element for each cell would add a fifth to the cost of a page
         if page.layout.damaged:
             damaged.append(index + 1)
     return damaged
+
+
+def as_blocks(
+    parts: Sequence[Part | Heading], page: str, next_page: str = "", *, shortest_table: int = 2
+) -> tuple[list[Block], list[str]]:
+    """The parts with their divided words whole, and the other spellings of these.
+
+    Neighbouring blocks of text make one `Paragraph`, with empty lines between them. A single row is a line of it.
+    """
+    blocks: list[Block] = []
+    spellings: list[str] = []
+    texts: list[str] = []
+
+    def mended(text: str, following: str = "") -> str:
+        text, others = mend_hyphens(plain(text), following, page=page)
+        if others:
+            spellings.append(others)
+        return text
+
+    def one_line(text: str) -> str:
+        if "\n" in text or not text.isascii():
+            return " ".join(mended(text).split())
+        return text
+
+    for part in parts:
+        if isinstance(part, Rows) and len(part.cells) < shortest_table:
+            texts.append("\t".join(map(one_line, part.cells[0])) + "\n")
+        elif not isinstance(part, Rows | Heading):
+            texts.append(part.text)
+        else:
+            if texts:
+                blocks.append(Paragraph(mended("\n".join(texts)).rstrip("\n")))
+                texts = []
+            if isinstance(part, Heading):
+                blocks.append(Heading(one_line(part.text), part.level))
+            else:
+                blocks.append(Table(tuple([tuple(map(one_line, row)) for row in part.cells])))
+    if texts:
+        blocks.append(Paragraph(mended("\n".join(texts), next_page).rstrip("\n")))
+    return blocks, spellings
+
+
+def _still_divided(text: str) -> list[str]:
+    """The words that start in one row or block and end in the next."""
+    ends = (found.start() + 1 for found in _HYPHEN_AT_LINE_END.finditer(text))
+    return [word for end in ends if (word := mend_hyphens(text[max(end - 40, 0) : end], text[end : end + 60])[1])]
 
 
 def report_losses(path: Path, damaged: Sequence[int]) -> None:
@@ -82,21 +118,13 @@ def _is_cut_short(path: Path) -> bool:
     return last < 0 or b" obj" in tail[last:]
 
 
-def _plain(text: str) -> str:
-    if text.isascii() or not _UNUSUAL.search(text):
-        return text
-    text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return _LOOSE_ACCENT.sub(
-        lambda found: unicodedata.normalize("NFC", found[0][1].replace("ı", "i") + _ACCENTS[found[0][0]]), text
-    )
-
-
-def _unseen(notes: Sequence[str], text: str) -> Iterable[str]:
+def unseen_notes(notes: Sequence[str], text: str) -> Iterable[Note]:
     """The notes that are not on the page already, as most form values and bookmarks are."""
     if not notes:
         return ()
-    folded = text.lower()
-    return (note for note in dict.fromkeys(notes) if not all(_has(folded, w) for w in _WORD.findall(note.lower())))
+    folded = mend_hyphens(plain(text))[0].lower()
+    unseen = (note for note in dict.fromkeys(notes) if not all(_has(folded, w) for w in _WORD.findall(note.lower())))
+    return map(Note, unseen)
 
 
 def _has(text: str, word: str) -> bool:

@@ -18,9 +18,10 @@ from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.base import Input
 from connector.parsers.pdf import bidi, legibility, properties
+from connector.parsers.pdf.headings import Bookmark
 from connector.parsers.pdf.layout import LOST_PAGE, Block, Box, Layout, Picture
 from connector.parsers.pdf.opening import open_pdfium, open_pymupdf, wanted_pages
-from connector.parsers.pdf.pages import Bookmark, report_losses, write_pages
+from connector.parsers.pdf.pages import report_losses, write_pages
 
 _LINE_END_HYPHEN = "\ufffe"
 _TEXT_FIELDS = {raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX}
@@ -61,7 +62,7 @@ def _outline(document: pypdfium2.PdfDocument) -> list[Bookmark]:
     found = []
     for entry in document.get_toc():
         if (destination := entry.get_dest()) and (index := destination.get_index()) is not None:
-            found.append(Bookmark(index, _string(raw.FPDFBookmark_GetTitle, entry)))
+            found.append(Bookmark(index, _string(raw.FPDFBookmark_GetTitle, entry), entry.level + 1))
     return sorted(found, key=lambda bookmark: bookmark.page_index)
 
 

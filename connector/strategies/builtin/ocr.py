@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from connector.blocks.structure import Span, join, split
 from connector.content import quality
+from connector.content.scrambled import has_scrambled, without_scrambled
 from connector.model import Page
 from connector.parsers.base import Input
 from connector.strategies.base import Runner
@@ -107,14 +108,24 @@ def _labelled(result: Result, span: range) -> Result:
     return noted(result, outcome=f"{step_of(result).outcome} ({pages})")
 
 
-def _legible(span: Span) -> Span:
-    return Span(span.code, "\n".join(line for line in span.text.split("\n") if _UNMAPPED not in line))
+def _legible(span: Span, is_scrambled: bool) -> Span:
+    text = without_scrambled(span.text) if is_scrambled else span.text
+    return Span(span.code, "\n".join(line for line in text.split("\n") if _UNMAPPED not in line))
+
+
+def _without_scrambled_fields(page: Page) -> Page:
+    fields = (page.header, page.footer, page.heading, page.previous_heading)
+    header, footer, heading, previous = (without_scrambled(field or "") or None for field in fields)
+    return replace(page, header=header, footer=footer, heading=heading, previous_heading=previous, spellings=None)
 
 
 def _mended(page: Page, read: Page) -> Page:
     """What OCR reads takes the place of garbled text, and joins the rest."""
     if not page.scans and read.full_text and not quality.is_junk(read.full_text):
-        spans = [_legible(span) for span in split(page.text, page.structure)]
+        # A page that really shows a cipher keeps it.
+        if is_scrambled := has_scrambled(page.text) and not has_scrambled(read.text):
+            page = _without_scrambled_fields(page)
+        spans = [_legible(span, is_scrambled) for span in split(page.text, page.structure)]
         text, structure = join([span for span in spans if span.text])
         page = (
             replace(page, text="", structure=None)

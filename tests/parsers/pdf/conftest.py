@@ -1,3 +1,4 @@
+import pymupdf
 import pytest
 
 from connector.parsers.pdf import PdfiumParser, PyMuPdfParser
@@ -18,3 +19,20 @@ def parse(engine, tmp_path):
         return run(engine, tmp_path / "saved.pdf", **fields)
 
     return parse
+
+
+@pytest.fixture
+def page():
+    with pymupdf.open() as document:
+        yield document.new_page()
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save the document of a page that was drawn, and give its first page as the default engine reads it."""
+
+    def read(page):
+        page.parent.save(tmp_path / "drawn.pdf")
+        return run(PyMuPdfParser(), tmp_path / "drawn.pdf").pages[0]
+
+    return read

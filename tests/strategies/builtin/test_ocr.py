@@ -126,3 +126,31 @@ def test_if_ocr_fails_the_text_is_kept_as_partial(on_note):
     result = on_note(WithOcr(Finds(pages=(Page(1, "typed", needs_ocr=True),)), Raises()))
     assert (texts(result), result.pages[0].ocr) == (["typed"], False)
     assert "the parser broke" in result.failure.message
+
+
+def scrambled_pdf(lines, sound):
+    """Its glyphs show the lines, and its font says that each letter is the third after it."""
+    with pdfs.new_pdf([sound]) as document:
+        for at, line in enumerate(lines):
+            meanings = {ord(letter): chr(ord(letter) + 3) for letter in line if letter.isalpha()}
+            widths = {ord(letter): round(pymupdf.get_text_length(letter, fontsize=1000)) for letter in line}
+            pdfs.write_in_made_font(document[0], line.encode(), meanings, widths, 200 + 16 * at, "Helvetica")
+        return document.tobytes()
+
+
+@pytest.mark.usefixtures("tesseract")
+def test_ocr_takes_the_place_of_scrambled_letters(on_file):
+    lines = [
+        "Your mortgage statement is enclosed with this letter, and the",
+        "first payment falls due before the end of March.",
+    ]
+    (text,) = texts(on_file(CompositeParser(), "a.pdf", scrambled_pdf(lines, "A sound line")))
+    assert text.split() == " ".join(["A sound line", *lines]).split()
+
+
+@pytest.mark.usefixtures("tesseract")
+def test_a_page_that_really_shows_a_cipher_keeps_it(on_file):
+    cipher = "Wkh frpplwwhh phw lq wkh rog kdoo dqg zhqw wkurxjk wkh dffrxqwv\n"
+    cipher += "iru wkh bhdu. Qrergb remhfwhg wr wkh iljxuhv, dqg wkh phhwlqj forvhg."
+    (page,) = on_file(CompositeParser(), "a.pdf", pdfs.new_pdf([cipher]).tobytes()).pages
+    assert (page.ocr, page.text.startswith(cipher)) == (True, True)

@@ -1,0 +1,41 @@
+import pytest
+
+from tests.support.pdfs import write
+
+
+def write_with_script(page, before, script, after, rise=4, size=7):
+    write(page, after, write(page, script, write(page, before), 200 - rise, size))
+
+
+@pytest.mark.parametrize(
+    ("before", "script", "after", "text"),
+    [
+        ("the sediment", "14", " in the bay", "the sediment 14 in the bay"),
+        ("by Quillfeather", "1,2", "", "by Quillfeather 1,2"),
+        ("by Li", "3-5", ", who", "by Li 3-5, who"),
+        ("at the café", "7", ".", "at the café 7."),
+        ("says NASA", "112", "", "says NASA 112"),
+        ("", "1", "Department of Physics", "1 Department of Physics"),
+        ("of 40 km", "2", " in all", "of 40 km2 in all"),
+    ],
+)
+def test_a_raised_number_is_set_apart_from_its_word(page, read, before, script, after, text):
+    write_with_script(page, before, script, after)
+    assert read(page).text == text
+
+
+def test_it_may_be_as_large_as_the_word(page, read):
+    write_with_script(page, "the sediment", "14", "", size=11)
+    assert read(page).text == "the sediment 14"
+
+
+@pytest.mark.parametrize(("rise", "size"), [(0, 11), (0, 8), (-2, 7)])
+def test_a_number_on_or_under_the_line_is_part_of_its_word(page, read, rise, size):
+    write_with_script(page, "pure CO", "2", " gas", rise, size)
+    assert read(page).text == "pure CO2 gas"
+
+
+@pytest.mark.parametrize("angle", [90, 270])
+def test_a_line_that_runs_up_or_down_has_no_raised_numbers(page, read, angle):
+    write(page, "sha256 and 10base", baseline=400, rotate=angle)
+    assert read(page).text == "sha256 and 10base"
