@@ -1,34 +1,43 @@
 """Parsing files without an index."""
 
 import os
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from connector.api import assembly
 from connector.api.assembly import Config
+from connector.blocks.types import Block
 from connector.config import Settings
-from connector.errors import ConfigError, SourceError
+from connector.errors import ConfigError, ParseError, SourceError
 from connector.execution.base import CancelToken, WorkerLostError
+from connector.execution.threads import Threads
 from connector.ingest.extract.extractor import Extracted, Extractor
 from connector.ingest.placement import placement_of
 from connector.model import Document, Page, display_path
-from connector.parsers.base import Parser
+from connector.parsers.base import Input, Parser
 from connector.sources.opening import default_name, normalize_url, open_source, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
 from connector.strategies.base import error_for
 from connector.strategies.names import checked
 from connector.strategies.routing.composite import CompositeParser
 
+_PAGES_PER_TASK = 25
+
 
 @dataclass(frozen=True)
 class Parsed:
-    """A file or one of its members: what its bytes say, and its finished documents."""
+    """A file or one of its members: what its bytes say, and its finished documents.
+
+    `source` is the file itself, and not a member. It can be read until the next `Parsed` is asked for.
+    """
 
     found: Extracted
     documents: list[Document]
+    source: Input | None = None
 
 
 class FileParser:
@@ -60,7 +69,26 @@ class FileParser:
                 job = extractor.job(location, info, strategy)
                 for found in extractor.extract(job, file, self.token, keep_xhtml=self._keep_xhtml):
                     assert isinstance(found, Extracted)
-                    yield Parsed(found, [document.as_json() for document in found.placed(placement)])
+                    documents = [document.as_json() for document in found.placed(placement)]
+                    yield Parsed(found, documents, None if found.job.member else extractor.input(job, file))
+
+    def blocks(self, parsed: Parsed) -> Iterator[Sequence[Block]]:
+        """Each page's blocks. Workers read a PDF's pages again for theirs; where that fails, the parsed ones stand."""
+        from connector.originals.pdf_blocks import ReadBlocks, is_worth_reading
+
+        def read(pages: Sequence[Page]) -> list[Sequence[Block]]:
+            found: dict[int, list[Block]] = {}
+            numbers = [page.number for page in pages if is_worth_reading(page, parsed.found.content)]
+            if numbers and parsed.source:
+                with suppress(ParseError, WorkerLostError):
+                    task = ReadBlocks(parsed.source, numbers)
+                    found = self.extractor.executor.call(task, self.extractor.limits, self.token)
+            return [found.get(page.number) or page.blocks for page in pages]
+
+        pages = parsed.found.result.pages if parsed.found.result else ()
+        runs = (pages[start : start + _PAGES_PER_TASK] for start in range(0, len(pages), _PAGES_PER_TASK))
+        with closing(Threads(self.extractor.executor.size)) as threads:
+            yield from chain.from_iterable(threads.map(read, runs))
 
     def _locate(self, given: str) -> tuple[SourceSettings, bytes, str]:
         """The source, the path in it, and what rules match: outside any source, the path from the current folder."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from copy import copy
 from dataclasses import replace
@@ -28,10 +28,12 @@ from connector.language.detection import page_language
 from connector.model import Document
 
 if TYPE_CHECKING:
+    from connector.blocks.types import Block
     from connector.ingest.extract.extractor import Extractor
     from connector.ingest.sync.report import Problem
     from connector.originals.files import Files
     from connector.originals.marks import Box, Highlight
+    from connector.originals.page_blocks import PageBlocks
     from connector.originals.pictures import Pictures
     from connector.sources.settings import SourceSettings
 
@@ -78,7 +80,7 @@ class Retriever:
         self._in_daemon = extractor is not None
         self._extractor = extractor
         self._followed = followed
-        self._originals: tuple[Files, Pictures] | None = None
+        self._originals: tuple[Files, Pictures, PageBlocks] | None = None
         self._recent_status: tuple[float, dict[str, Any]] = (0, {})
         self._resources = ExitStack()
         self._lock = Lock()
@@ -128,6 +130,14 @@ class Retriever:
         highlights = self._highlight(query, document)(document.page.full_text)
         drawable = original is document and has_picture(document)
         return PageView(document, highlights, drawable, original, bool(source and source.link_prefix))
+
+    def blocks(self, file_id: str, number: int) -> Sequence[Block]:
+        """What the page's Markdown is made from. A worker reads a PDF's page again; failing that, it is as indexed."""
+        return self._page_blocks.blocks(self.page(file_id, number))
+
+    def has_blocks(self, file_id: str, number: int) -> bool:
+        """Whether the page's blocks can be had without a worker."""
+        return not self._page_blocks.needs_worker(self.page(file_id, number))
 
     def is_drawn(self, file_id: str, number: int) -> bool:
         """Whether the page's picture and marks can be had without a worker."""
@@ -221,10 +231,15 @@ class Retriever:
     def _pictures(self) -> Pictures:
         return self._whole._open_originals()[1]
 
-    def _open_originals(self) -> tuple[Files, Pictures]:
+    @property
+    def _page_blocks(self) -> PageBlocks:
+        return self._whole._open_originals()[2]
+
+    def _open_originals(self) -> tuple[Files, Pictures, PageBlocks]:
         from tempfile import TemporaryDirectory
 
         from connector.originals.files import Files
+        from connector.originals.page_blocks import PageBlocks
         from connector.originals.pictures import Pictures
 
         with self._lock:
@@ -235,7 +250,7 @@ class Retriever:
                 self._extractor = hold(closing(assembly.extractor_of(settings, composite, scratch)))
             if not self._originals:
                 files = Files(self._extractor, self.page, self._source)
-                self._originals = files, Pictures(files, PICTURE_WIDTH)
+                self._originals = files, Pictures(files, PICTURE_WIDTH), PageBlocks(files)
             return self._originals
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from connector.api.parsing import FileParser, Parsed, file_parser
+from connector.blocks.markdown import to_markdown
 from connector.cli import options
 from connector.cli.terminal import complain, counted, explained, inert, json_line
 from connector.content.serializer import XhtmlSerializer
@@ -53,7 +54,7 @@ def parse(
             if explain:
                 _print_explanation(parser, parsed)
             elif markdown:
-                _print_markdown(parsed)
+                _print_markdown(parser, parsed)
             else:
                 (_print_text if text else _print_xhtml if xhtml else _print_documents)(parsed)
             first = parsed.documents[0]
@@ -90,10 +91,10 @@ def _print_text(parsed: Parsed) -> None:
         print(page.full_text, end="\n\f")
 
 
-def _print_markdown(parsed: Parsed) -> None:
+def _print_markdown(parser: FileParser, parsed: Parsed) -> None:
     """The form feed has a line of its own, so that it ends a table and leaves the next page's first block whole."""
-    for page in parsed.found.result.pages if parsed.found.result else ():
-        print(page.markdown, end="\n\n\f\n")
+    for blocks in parser.blocks(parsed):
+        print(to_markdown(blocks), end="\n\n\f\n")
 
 
 def _print_xhtml(parsed: Parsed) -> None:

@@ -27,7 +27,7 @@ _LEAST_CLUSTERS = 2
 
 _SOUND_SHARE, _SCRAMBLED_SHARE = 0.65, 0.58
 _LEAST_PAIRS = 28
-_SHORT_TEXT = 200  # characters; in a longer text, a few lines can be odd by chance and need more evidence
+_SHORT_TEXT = 200  # characters
 _LEAST_WORDS, _FEWER_WORDS = 9, 5  # different ones of four letters or more: a listing repeats its few abbreviations
 _LEAST_LETTERS = 14  # different ones: hexadecimal numbers and DNA have fewer
 _LEAST_COINCIDENCE = 0.052  # the chance that two letters are the same: 0.038 if they are random, over 0.06 in prose
@@ -44,19 +44,18 @@ def has_scrambled(text: str) -> bool:
     consonants = text.encode("ascii", "replace").translate(_CONSONANTS)
     if consonants.count(_CLUSTER) < _LEAST_CLUSTERS:
         return False
-    is_short = len(text) < _SHORT_TEXT
     run: list[str] = []
     end = 0
     while (at := consonants.find(_CLUSTER, end)) >= 0:
         start = text.rfind("\n", 0, at) + 1
         if start > end + 200:
-            if _is_scrambled(run, is_short):
+            if _is_scrambled(run, len(text)):
                 return True
             run = []
         end = text.find("\n", at) % (len(text) + 1)
         if consonants.count(_CLUSTER, start, end) * 60 >= max(end - start, 61):
             run.append(text[start:end])
-    return _is_scrambled(run, is_short)
+    return _is_scrambled(run, len(text))
 
 
 def without_scrambled(text: str) -> str:
@@ -64,9 +63,11 @@ def without_scrambled(text: str) -> str:
     return "\n".join(line for line in text.split("\n") if common_pair_share(line) >= _SOUND_SHARE)
 
 
-def _is_scrambled(lines: list[str], is_short: bool) -> bool:
+def _is_scrambled(lines: list[str], whole: int) -> bool:
+    """`whole` is the length of the text around them. A small part of it can be odd by chance."""
     text = " ".join(lines)[:1000].lower()
-    if len(text) < _LEAST_PAIRS or common_pair_share(text) > _SCRAMBLED_SHARE - (3 if is_short else 12) / len(text):
+    margin = 3 if 2 * len(text) > whole else 12
+    if len(text) < _LEAST_PAIRS or common_pair_share(text) > _SCRAMBLED_SHARE - margin / len(text):
         return False
     words = _WORD.findall(text)
     letters = Counter("".join(words))
@@ -74,7 +75,7 @@ def _is_scrambled(lines: list[str], is_short: bool) -> bool:
     return (
         total - len(words) >= _LEAST_PAIRS
         and 2 * total > len("".join(text.split()))
-        and len({word for word in words if len(word) > 3}) >= (_FEWER_WORDS if is_short else _LEAST_WORDS)
+        and len({word for word in words if len(word) > 3}) >= (_FEWER_WORDS if whole < _SHORT_TEXT else _LEAST_WORDS)
         and len(letters) >= _LEAST_LETTERS
         and sum(count * (count - 1) for count in letters.values()) >= _LEAST_COINCIDENCE * total * (total - 1)
     )

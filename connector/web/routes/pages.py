@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from connector.api.retrieval import PICTURE_WIDTH, PageView
 from connector.blocks.markdown import to_markdown
 from connector.blocks.types import as_json
+from connector.errors import BusyError
 from connector.model import MAX_PAGE_NUMBER
 from connector.web import schema
 from connector.web.backend import Backend
@@ -30,11 +31,16 @@ def routes(backend: Backend) -> APIRouter:
         return await queue.run(request, partial(work, file_id, number), needs_worker=not is_drawn)
 
     @router.get("/pages/{number}", response_model=schema.Page, response_model_exclude_none=True)
-    def page(file_id: FileId, number: Number, q: Marked = "") -> dict[str, Any]:
+    async def page(request: Request, file_id: FileId, number: Number, q: Marked = "") -> dict[str, Any]:
         """The page's text as it was indexed, and a link that opens the original at it."""
-        view = backend.retriever.view(file_id, number, q)
+        retriever = backend.retriever
+        view = await run_in_threadpool(retriever.view, file_id, number, q)
         fields = view.document.as_json()
-        blocks = view.document.page.blocks
+        try:
+            is_kept = await run_in_threadpool(retriever.has_blocks, file_id, number)
+            blocks = await queue.run(request, partial(retriever.blocks, file_id, number), needs_worker=not is_kept)
+        except BusyError:
+            blocks = await run_in_threadpool(lambda: view.document.page.blocks)
         return {
             **{key: fields[key] for key in ("page", "file", "path", "source", "parse")},
             "text": view.document.page.full_text,
