@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import ranking, search_speed, speed
+from benchmarks import permissions, ranking, search_speed, speed
 
 BENCHMARKS = {
     function.__name__: function
@@ -19,6 +19,8 @@ BENCHMARKS = {
         speed.growth,
         speed.appends,
         search_speed.search,
+        permissions.readers,
+        permissions.permissions,
         ranking.ranking,
         speed.million,
     )
