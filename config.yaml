@@ -12,6 +12,7 @@ sources:
     hints: full                       # mtime, for mounts whose inodes and change times are unstable
     interval: 15m                     # how often `pagedex run` lists the whole source
     tags: {kind: manual}              # search with tag:kind=manual
+    # permissions: true               # each reader finds only what they may open: see docs/permissions.md
     # link_prefix: "https://files.example.org/"   # how readers open a file
 
 # Without url or cloud_id, the index is an SQLite file in the data folder.

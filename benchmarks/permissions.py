@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from benchmarks import inputs
 from benchmarks.indexes import exported, scratch_index, scratch_settings
 from benchmarks.measuring import Figure, medians, pagedex, ratio, run
 from benchmarks.search_speed import KINDS, draw
@@ -76,7 +75,9 @@ def compare(name: str, whole: Retriever, documents: list[Document], clock: Calla
         whole.for_reader(reader).search(Search(query))
         return (clock() - start) * 1000
 
-    queries = [form.format(each) for words, form in KINDS.values() for each in draw(documents, words, QUERIES_OF_A_KIND)]
+    queries = [
+        form.format(each) for words, form in KINDS.values() for each in draw(documents, words, QUERIES_OF_A_KIND)
+    ]
     for groups in (10, 50, 95):
         reader = reader_in(groups)
         turns = [[[milliseconds(each, query) for each in (reader, None)] for _ in range(3)] for query in queries]
@@ -101,8 +102,7 @@ def readers(bench: Bench) -> Iterator[Figure]:
 
 def permissions(bench: Bench) -> Iterator[Figure]:
     """A pass without changes over 100,000 files with `permissions: true`, beside the same without."""
-    docs = inputs.small_files(bench.corpus, bench.folder / "docs", bench.sized(100_000), length=5)
-    time.sleep(2)  # a file that was just written is read again by the next pass
+    docs = bench.small_files(100_000, length=5)
     commands = {}
     for name in ("with", "without"):
         source = {"url": str(docs), "permissions": name == "with"}
@@ -111,4 +111,6 @@ def permissions(bench: Bench) -> Iterator[Figure]:
         commands[name] = partial(pagedex, "index", "-c", config)
         run(commands[name]())
     costs = medians(bench.repeats, **commands)
-    yield ratio("permissions: CPU of a pass without changes, to one without", costs["with"].cpu, costs["without"].cpu, TARGET)
+    yield ratio(
+        "permissions: CPU of a pass without changes, to one without", costs["with"].cpu, costs["without"].cpu, TARGET
+    )

@@ -1,6 +1,6 @@
 # From the checkout's root: docker build -f deploy/Dockerfile -t pagedex .
 FROM python:3.11-slim-bookworm AS build
-ARG EXTRAS=s3,sftp,smb
+ARG EXTRAS=s3,sftp,smb,ldap
 COPY pyproject.toml README.md /src/
 COPY connector /src/connector
 COPY mappings /src/mappings

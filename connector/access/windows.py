@@ -12,7 +12,7 @@ OPEN_TO_READ = 0x120089
 """What programs ask for: the data, both kinds of attributes, the descriptor, and the right to wait for the file."""
 
 Members: TypeAlias = Callable[[str], Sequence[str] | None]
-"""The SIDs in one of the server's own groups, or `None` if the SID is no such group or the server does not say."""
+"""What one of the server's own SIDs stands for: a group's SIDs, or a principal. `None` for any other, or if unknown."""
 
 _GENERIC = {0x80000000: OPEN_TO_READ, 0x40000000: 0x120116, 0x20000000: 0x1200A0, 0x10000000: 0x1F01FF}
 _DACL_PRESENT, _INHERIT_ONLY = 0x4, 0x8
@@ -102,6 +102,8 @@ def _with_posix_denials(entries: tuple[Ace, ...]) -> tuple[Ace, ...]:
 
 def _principals(sid: str, allows: bool, members: Members, above: tuple[str, ...]) -> list[str]:
     """Whom an entry is about. A group whose members are unknown allows nobody, and denies everyone."""
+    if ":" in sid:  # already a principal
+        return [sid]
     if sid in _EVERY_READER:
         return [EVERYONE]
     if sid in _NO_READER or sid.startswith(_NO_READER_PREFIXES) or sid in above:

@@ -11,15 +11,25 @@ from typing import NamedTuple
 
 from typer import Exit
 
+from connector.access.readers import Readers
 from connector.api import assembly
 from connector.cli import options
 from connector.cli.terminal import inert, json_line, styled
 from connector.config import Settings
 from connector.errors import PagedexError
+from connector.sources.base import Entry
 from connector.sources.opening import open_source, without_secrets
+from connector.sources.permissions.opening import open_permissions
 from connector.strategies.routing.composite import CompositeParser
 
-_EXTRAS = {"s3": "s3fs", "sftp": "paramiko", "smb": "smbprotocol", "cluster": "distributed", "semantic": "onnxruntime"}
+_EXTRAS = {
+    "s3": "s3fs",
+    "sftp": "paramiko",
+    "smb": "smbprotocol",
+    "ldap": "ldap3",
+    "cluster": "distributed",
+    "semantic": "onnxruntime",
+}
 _OLDEST_SQLITE = (3, 35)
 
 
@@ -42,6 +52,7 @@ def doctor(
     """Say what is installed and reachable, and how to get what is not. Exits with 1 if something needed is not."""
     settings = options.settings_from(config, data, url, index_name, verbose)
     checks = [*_basics(), *_parsers(assembly.composite_of(settings)), *_extras(), *_stores(settings)]
+    checks += _directory(settings)
     for check in checks:
         if json:
             json_line(check._asdict())
@@ -92,6 +103,16 @@ def _extras() -> Iterator[Check]:
             )
 
 
+def _directory(settings: Settings) -> Iterator[Check]:
+    if ldap := settings.access.ldap:
+        try:
+            if directory := Readers(settings.access).directory:
+                directory.find(ldap.username or "nobody")
+            yield Check("directory", "ok", ldap.url)
+        except PagedexError as error:
+            yield Check("directory", "error", str(error))
+
+
 def _stores(settings: Settings) -> Iterator[Check]:
     data = assembly.destination_of(settings).data
     nearest = next(folder for folder in (data, *data.parents) if folder.exists())
@@ -108,7 +129,10 @@ def _stores(settings: Settings) -> Iterator[Check]:
     for source in (source for source in source_list.sources() if source.name not in source_list.dormant()):
         try:
             with closing(open_source(source)) as opened:
-                next(iter(opened.walk()), None)
+                permissions = open_permissions(opened)
+                first = next(iter(permissions.versioned(opened.walk()) if permissions else opened.walk()), None)
+                if permissions and isinstance(first, Entry):
+                    permissions.read(first.path)
             yield Check(f"source {source.name}", "ok", without_secrets(source.url))
         except PagedexError as error:
             yield Check(f"source {source.name}", "error", str(error))

@@ -92,8 +92,8 @@ class Watcher:
                     if not started:
                         started, self.watching, self._failures = True, True, 0
                         self._schedule.list_by(self._name, 0)
-                    if top != (top := _top_version(permissions)):
-                        self._schedule.list_by(self._name, 0)
+                    if top != (top := _top_version(permissions)):  # as a change, it need not wait for a long pass
+                        self._schedule.changed(self._name, [b""], time.monotonic())
                     wanted = [path for path in paths if enters(path) or (source.selects(path) and self._is_ours(path))]
                     self._report(root, set(wanted))
 

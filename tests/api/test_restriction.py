@@ -1,6 +1,8 @@
 """What each reader finds, from the files to the results, on both back ends."""
 
+import json
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from random import Random
@@ -18,7 +20,7 @@ from tests.support import shares
 from tests.support.stores import SECRET
 from tests.support.trees import USERS, grow, opened_by, reader_of, setfacl, shuffle_permissions
 from tests.support.web import zipped
-from tests.support.workspace import json_lines, pagedex
+from tests.support.workspace import ROOT, Workspace, json_lines, pagedex
 
 ANN, BOB = reader_of(61001), reader_of(61003)
 
@@ -293,3 +295,16 @@ def test_a_restriction_that_cannot_be_kept_is_refused(workspace, source, message
     workspace.source |= source
     with pytest.raises(ConfigError, match=message):
         workspace.open()
+
+
+def test_the_documented_filter_finds_files_and_none_that_the_kernel_refuses(tmp_path, server, top):
+    workspace, random = Workspace(tmp_path, server.settings), Random(1)
+    workspace.source |= {"url": str(top), "permissions": True}
+    folders, files = grow(random, top, 3, 40)
+    for path in (*folders[1:], *files):
+        shuffle_permissions(random, path)
+    workspace.index()
+    [query] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/permissions.md").read_text(), re.DOTALL)
+    answer = server.request("POST", f"/{server.settings.index}/_search", {"query": json.loads(query), "size": 100})
+    listed = {hit["_source"]["path"]["real"] for hit in answer["hits"]["hits"]}
+    assert set() < listed <= opened_by(61002, files)

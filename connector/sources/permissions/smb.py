@@ -1,8 +1,9 @@
 """The permissions of files on an SMB server: their descriptors, those of the folders above, and the share's."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from cachetools import TTLCache
 from smbprotocol.file_info import InfoType
 from smbprotocol.open import SMB2QueryInfoRequest, SMB2QueryInfoResponse
 
-from connector.access.principals import is_domain_sid
+from connector.access.principals import fold, is_domain_sid
 from connector.access.rules import ANY_READER, Rules
 from connector.access.windows import OPEN_TO_READ, READ_CONTROL, READ_DATA, TRAVERSE, read_descriptor, windows_rules
 from connector.errors import FileGoneError, SourceError
@@ -19,9 +20,13 @@ from connector.sources.permissions import smb_rpc
 from connector.sources.permissions.base import UNKNOWN, Permissions, Reading
 from connector.sources.remote.smb import SmbSource
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 _KEPT_SECONDS = 5  # for what many files share: a folder's rules, the share's, a group's members
+_BUILT_IN = "S-1-5-32"
+_UNIX_USERS_AND_GROUPS = ("S-1-22-1", "S-1-22-2")  # as Samba shows them
 _NEEDED = {"file": OPEN_TO_READ, "dir": TRAVERSE}
 _OWNER_AND_DACL = 0x1 | 0x4
 
@@ -54,6 +59,8 @@ class SmbPermissions(Permissions):
         try:
             return self.read(path).version
         except SourceError:
+            with suppress(FileGoneError):
+                self._source.stat(path)  # ends the listing if the fault is the server's
             return UNKNOWN
 
     def _keep(self, key: object, make: Callable[[], T]) -> T:
@@ -88,6 +95,7 @@ class SmbPermissions(Permissions):
         try:
             data = smb_rpc.share_descriptor(server, fs.session, share)
         except smb_rpc.NotToldError:
+            _warn_once(server, share)
             return ANY_READER
         return self._rules(fs, server, data, READ_DATA) if data else ANY_READER
 
@@ -103,14 +111,23 @@ class SmbPermissions(Permissions):
 
     def _members(self, fs: Any, server: str, sid: str) -> list[str] | None:
         """A domain's groups are left to the directory, which knows of a change sooner than a listing does."""
-        with suppress(smb_rpc.NotToldError):
-            if sid.startswith("S-1-5-32-"):
+        domain = sid.rpartition("-")[0]
+        own = is_domain_sid(sid) and self._keep(
+            (server, "owns", domain), lambda: smb_rpc.is_own_domain(server, fs.session, sid)
+        )
+        if own or domain == _BUILT_IN:
+            with suppress(smb_rpc.NotToldError):
                 return smb_rpc.group_members(server, fs.session, sid)
-            if is_domain_sid(sid) and self._keep(
-                (server, "owns", sid.rpartition("-")[0]), lambda: smb_rpc.is_own_domain(server, fs.session, sid)
-            ):
-                return smb_rpc.group_members(server, fs.session, sid)
+        if self._source.has_local_accounts and (own or domain in _UNIX_USERS_AND_GROUPS):
+            with suppress(smb_rpc.NotToldError):
+                kind, name = smb_rpc.account_name(server, fs.session, sid)
+                return [f"{kind}:{fold(name)}"]
         return None
+
+
+@cache
+def _warn_once(server: str, share: str) -> None:
+    log.warning("%s does not show the permissions of its share %s, so only its files' count", server, share)
 
 
 def _descriptor(opened: Any) -> bytes:

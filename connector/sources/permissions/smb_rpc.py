@@ -1,6 +1,6 @@
-"""What an SMB server tells only by remote procedure calls: a share's permissions, and the members of its own groups.
+"""What an SMB server tells only by remote procedure calls: a share's permissions, and its own accounts and groups.
 
-smbprotocol has no DCE/RPC, and these few calls ([MS-SRVS], [MS-SAMR]) need only its simplest form.
+smbprotocol has no DCE/RPC, and these few calls ([MS-SRVS], [MS-SAMR], [MS-LSAT]) need only its simplest form.
 """
 
 import struct
@@ -15,13 +15,14 @@ from connector.access.windows import read_sid, sid_bytes
 
 _SRVSVC = UUID("4b324fc8-1670-01d3-1278-5a47bf6ee188").bytes_le + struct.pack("<I", 3)
 _SAMR = UUID("12345778-1234-abcd-ef00-0123456789ac").bytes_le + struct.pack("<I", 1)
+_LSARPC = UUID("12345778-1234-abcd-ef00-0123456789ab").bytes_le + struct.pack("<I", 0)
 _NDR = UUID("8a885d04-1ceb-11c9-9fe8-08002b104860").bytes_le + struct.pack("<I", 2)
 _REQUEST, _RESPONSE, _FAULT, _BIND, _BIND_ACK = 0, 2, 3, 11, 12
 _FIRST, _LAST = 1, 2
 _FRAGMENT = 4280
 _NULL = bytes(4)
 _ACCESS_DENIED = (5, 0xC0000022)
-_NOT_THERE = (50, 124, 0xC00000BB, 0xC00000DF, 0xC0000151)  # not supported, and no such level, domain or group
+_NOT_THERE = (50, 124, 0xC00000BB, 0xC00000DF, 0xC0000151, 0xC0000073)  # no such call, level, domain, group or SID
 _DOMAIN_CONTROLLER = 0x18
 
 
@@ -72,6 +73,12 @@ def _text(text: str) -> bytes:
     return struct.pack("<III", len(data) // 2, 0, len(data) // 2) + data + bytes(-len(data) % 4)
 
 
+def _read_text(answer: bytes, at: int) -> tuple[str, int]:
+    """The text, and where the next value starts."""
+    size = struct.unpack_from("<I", answer, at + 8)[0] * 2
+    return answer[at + 12 : at + 12 + size].decode("utf-16-le", "replace"), at + 12 + size + -size % 4
+
+
 def share_descriptor(server: str, session: dict[str, Any], share: str) -> bytes:
     """By NetrShareGetInfo at level 502. It is empty if the share sets no limits."""
     with _pipe(server, session, "srvsvc", _SRVSVC) as pipe:
@@ -79,7 +86,7 @@ def share_descriptor(server: str, session: dict[str, Any], share: str) -> bytes:
     name, _, remark, _, _, _, path, password, _, descriptor = struct.unpack_from("<10I", answer, 8)
     at = 48
     for _ in filter(None, (name, remark, path, password)):
-        at += 12 + (struct.unpack_from("<I", answer, at + 8)[0] * 2 + 3) // 4 * 4
+        _, at = _read_text(answer, at)
     return answer[at + 4 : at + 4 + struct.unpack_from("<I", answer, at)[0]] if descriptor else b""
 
 
@@ -113,3 +120,14 @@ def group_members(server: str, session: dict[str, Any], sid: str) -> list[str]:
         members.append(read_sid(answer, at + 4))
         at += 12 + 4 * answer[at + 5]
     return members
+
+
+def account_name(server: str, session: dict[str, Any], sid: str) -> tuple[str, str]:
+    """`user` or `group`, and the name without its domain. By LsarOpenPolicy2 and LsarLookupSids."""
+    one_sid = struct.pack("<5I", 1, 1, 1, 2, sid.count("-") - 2) + sid_bytes(sid)
+    with _pipe(server, session, "lsarpc", _LSARPC) as pipe:
+        policy = pipe.call(44, _NULL + struct.pack("<I20xI", 24, 0x800))  # with the right to look up names
+        answer = pipe.call(15, policy + one_sid + struct.pack("<4I", 0, 0, 1, 0))
+    _, at = _read_text(answer, 32)  # the one domain's name, and after it its SID
+    at += 12 + 4 * answer[at + 5]
+    return "user" if answer[at + 12] == 1 else "group", _read_text(answer, at + 28)[0]

@@ -26,7 +26,8 @@ from connector.sources.remote.options import read_options
 from connector.sources.remote.store import Kind, Listed
 from connector.sources.settings import SourceSettings
 
-_OPTIONS = ("username", "password", "domain", "encrypt", "require_signing", "auth_protocol", "bypass_traverse_checking")
+_OWN_OPTIONS = ("bypass_traverse_checking", "local_accounts")  # for `permissions`, not for the client
+_OPTIONS = ("username", "password", "domain", "encrypt", "require_signing", "auth_protocol", *_OWN_OPTIONS)
 _LINKS = (ReparseTags.IO_REPARSE_TAG_SYMLINK, ReparseTags.IO_REPARSE_TAG_MOUNT_POINT)
 _INSTALL_KERBEROS = "pip install 'pagedex[kerberos]'; on Linux, first: apt install gcc python3-dev libkrb5-dev"
 _LISTED_FIELDS = ("file_name", "file_attributes", "ea_size", "end_of_file", "last_write_time", "change_time", "file_id")
@@ -126,7 +127,10 @@ class SmbSource(FolderSource):
         options = read_options(settings, _OPTIONS, typed, variables)
         if options.client.get("auth_protocol") == "kerberos" and not (find_spec("gssapi") and find_spec("krb5")):
             raise ConfigError(f"{address.origin}: Kerberos needs the packages gssapi and krb5", _INSTALL_KERBEROS)
-        self.bypasses_traverse_checking = options.client.pop("bypass_traverse_checking", False) is True
+        flags = {name: str(options.client.pop(name, False)).lower() for name in _OWN_OPTIONS}
+        if wrong := next((name for name, value in flags.items() if value not in ("true", "false")), None):
+            raise ConfigError(f"{address.origin}: options.{wrong}: should be true or false")
+        self.bypasses_traverse_checking, self.has_local_accounts = (value == "true" for value in flags.values())
         super().__init__(settings, options, f"{address.origin}/", address.path.encode())
 
     def _connect(self) -> Any:

@@ -8,7 +8,7 @@ from connector.access.principals import EVERYONE
 from connector.errors import SourceError
 from connector.sources.opening import open_source
 from connector.sources.permissions.opening import open_permissions
-from tests.support.shares import ALLOW, DENY, DOMAIN, FULL, SIDS, USERS, WORLD, principals_of, random_entries
+from tests.support.shares import ALLOW, DENY, DOMAIN, FULL, GROUPS, SIDS, USERS, WORLD, principals_of, random_entries
 from tests.support.trees import grow
 
 
@@ -32,6 +32,31 @@ def test_the_rules_admit_exactly_whom_samba_does(file_server, seed):
     opened = {path: {user for user in USERS if file_server.opens(user, path)} for path in files}
     assert {path: admitted(rules[path]) for path in files} == opened
     assert any(opened.values())
+
+
+def test_a_servers_own_accounts_are_readers_by_name_only_if_the_source_says_so(file_server):
+    random, folder = Random(3), file_server.new_folder("windows")
+    _, files = grow(random, folder, 0, 15)
+    for path in files:
+        file_server.set(path, random_entries(random))
+    names = {
+        user: {EVERYONE, f"user:{user}", *(f"group:{group}" for group in GROUPS if user in GROUPS[group])}
+        for user in USERS
+    }
+    opened = {(path, user) for path in files for user in USERS if file_server.opens(user, path)}
+    found = []
+    for local_accounts in (True, False):
+        rules = rules_of(file_server.settings(folder, local_accounts=local_accounts), folder)
+        found.append({(path, user) for path in files for user in USERS if rules[path].admits(names[user])})
+    assert found[0] == opened > found[1]
+
+
+def test_a_unix_group_of_a_server_with_local_accounts_is_known_by_its_name(file_server):
+    folder = file_server.new_folder("modes")
+    (folder / "a.txt").touch(0o640)
+    os.chown(folder / "a.txt", 0, 61001)
+    [rules] = rules_of(file_server.settings(folder, local_accounts=True), folder).values()
+    assert (rules.admits({EVERYONE, "group:own-bob"}), rules.admits({EVERYONE, "user:own-bob"})) == (True, False)
 
 
 def test_a_closed_folder_hides_what_is_in_it(file_server):
