@@ -19,7 +19,7 @@ def is_gone(error: BaseException) -> bool:
     )
 
 
-def is_passing(error: BaseException) -> bool:
+def is_transient(error: BaseException) -> bool:
     """Clients raise all manner of errors for a broken connection, so whatever is not a plain answer counts."""
     answers = PermissionError | PagedexError
     return isinstance(error, Exception) and not isinstance(error, answers) and not is_gone(error)
@@ -47,7 +47,7 @@ class Connections:
         try:
             yield connection
         except Exception as error:
-            broken = is_passing(error)
+            broken = is_transient(error)
             raise
         finally:
             with self._lock:
@@ -57,7 +57,7 @@ class Connections:
 
     def retrying(self, action: Callable[[], T]) -> T:
         return Retrying(
-            retry=retry_if_exception(is_passing),
+            retry=retry_if_exception(is_transient),
             stop=stop_after_attempt(self._retries + 1),
             wait=wait_exponential(multiplier=0.25, max=10),
             reraise=True,

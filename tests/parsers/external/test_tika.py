@@ -200,3 +200,13 @@ def test_a_server_that_is_upgraded_costs_one_more_try(server):
 def test_a_file_that_is_too_much_for_tika_4_is_not_sent_for_ever(server, status, transient):
     server.version, server.answer = 4, lambda data: (503, b'{"status":"%b"}' % status.encode())
     assert server.parse(b"x").failure.transient is transient
+
+
+@pytest.mark.parametrize(("stopped_for", "transient"), [(0, False), (125, True)])
+def test_a_stop_of_the_process_is_not_the_files_timeout(tmp_path, monkeypatch, stopped_for, transient):
+    times = iter([0, 0, 0.2 + stopped_for])
+    monkeypatch.setattr(tika_server, "time", SimpleNamespace(monotonic=lambda: next(times)))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        parser = TikaParser(f"http://127.0.0.1:{silent.getsockname()[1]}")
+        result = parse_bytes(parser, tmp_path, b"x", "file", limits=Limits(parse_seconds=0.2))
+    assert result.failure.transient is transient
