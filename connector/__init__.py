@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from connector.api.client import Pagedex
     from connector.api.parsing import parse, parse_documents
+    from connector.blocks.types import Code, Heading, ListItem, Note, Paragraph, Table
     from connector.content.handler import PageContentHandler
     from connector.content.metadata import Metadata
     from connector.content.writer import XhtmlWriter
@@ -36,23 +37,29 @@ if TYPE_CHECKING:
 __all__ = [
     "Best",
     "Classic",
+    "Code",
     "CompositeParser",
     "ConfigError",
     "EncryptedError",
     "Fallback",
     "Fastest",
+    "Heading",
     "Input",
+    "ListItem",
     "Metadata",
+    "Note",
     "Page",
     "PageContentHandler",
     "Pagedex",
     "PagedexError",
+    "Paragraph",
     "ParseError",
     "Parser",
     "ParserDecorator",
     "QueryError",
     "Rule",
     "Supplement",
+    "Table",
     "TransientParseError",
     "TypeSettings",
     "UnsupportedError",
@@ -65,6 +72,7 @@ __all__ = [
 _MODULES = {
     "api.client": ("Pagedex",),
     "api.parsing": ("parse", "parse_documents"),
+    "blocks.types": ("Code", "Heading", "ListItem", "Note", "Paragraph", "Table"),
     "content.handler": ("PageContentHandler",),
     "content.metadata": ("Metadata",),
     "content.writer": ("XhtmlWriter",),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from connector.blocks.structure import CODE, MORE_ROWS, NOTE_CODES, PLAIN, Span, split
+from connector.blocks.structure import CODE, HEADING_CHARACTERS, MORE_ROWS, NOTE_CODES, PLAIN, Span, split
 from connector.blocks.types import Block, Code, Heading, ListItem, Note, Paragraph, Table
 
 _NOTE_KINDS = {code: kind for kind, code in NOTE_CODES.items()}
@@ -52,7 +52,7 @@ def heading_at(
         if span.is_heading:
             if start > offset:
                 return previous_heading if is_first else above
-            above, is_first = " ".join(span.text.split()), False
+            above, is_first = " ".join(span.text.split())[:HEADING_CHARACTERS], False
         start += len(span.text) + 1
     return above
 

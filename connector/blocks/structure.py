@@ -26,6 +26,7 @@ CODE = "c"
 MORE_ROWS = "r"
 NOTE_CODES: dict[NoteKind, str] = {"note": "n", "footnote": "nf", "comment": "nc", "speaker": "ns"}
 DEEPEST_LIST = 8
+HEADING_CHARACTERS = 300
 
 _ENTRY = re.compile(
     r"(h[1-6]|[pcr]|l\d(?:\.\d{1,9})?|n[fcs]?|t\d{1,9})(?::([1-9]\d{0,8}))?(?:\*([1-9]\d{0,8}))?", re.ASCII

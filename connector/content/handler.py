@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast, get_args
 from xml.sax.handler import ContentHandler
 
-from connector.blocks.structure import Span, join, rows_text, span_of, split
+from connector.blocks.structure import HEADING_CHARACTERS, Span, join, rows_text, span_of, split
 from connector.blocks.types import Block, Table
 from connector.content.clean import clean, one_line
 from connector.content.elements import HEADING_TAGS, BlockReader
 from connector.content.inline import without_readings
-from connector.content.sections import HEADING_CHARACTERS, Section, Sections
+from connector.content.sections import Section, Sections
 from connector.content.table_elements import number_in
 from connector.model import Basis, Kind, Page
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from connector.blocks.reading import heading_at
 from connector.index.page_text import FILE_NAME, PageText, labelled
 from connector.index.query.marks import Marker, excerpt
 from connector.index.query.tree import Row
@@ -29,17 +30,28 @@ def near_distance(row: Row) -> int:
 
 
 def make_hit(marker: Marker, score: float, document: Document, text: PageText) -> Hit:
-    """The hit's document is whole, except for `meta.raw`, which may be large."""
+    """The hit's document is whole, except for `meta.raw`, which may be large. Its heading is the match's."""
     document.get("meta", {}).pop("raw", None)
-    for shown in (text.body, text.margin):
-        if snippet := marker.snippet(shown, text.language):
-            return Hit(score, *snippet, document)
+    if found := marker.placed_snippet(text.body, text.language):
+        return Hit(score, *found[1], _with_heading_at(found[0], document))
+    if snippet := marker.snippet(text.margin, text.language):
+        return Hit(score, *snippet, document)
     for label, value in labelled(f"{text.about}\n{text.properties}"):
         if snippet := (marker.name_snippet if label == FILE_NAME else marker.snippet)(value, text.language):
             opening = f"{label[:1].upper()}{label[1:]}: "
             marks = tuple((start + len(opening), end + len(opening)) for start, end in snippet[1])
             return Hit(score, opening + snippet[0], marks, document, label)
     return Hit(score, *excerpt(text.body, (0, 0), []), document)
+
+
+def _with_heading_at(offset: int, document: Document) -> Document:
+    page = dict(document["page"])
+    fields = (page.get(name) for name in ("structure", "heading", "previous_heading"))
+    if heading := heading_at(offset, document.get("content", ""), *fields):
+        page["heading"] = heading
+    else:
+        page.pop("heading", None)
+    return {**document, "page": page}
 
 
 def in_order(hits: Iterable[Hit], request: Search) -> tuple[Hit, ...]:

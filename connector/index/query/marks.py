@@ -41,10 +41,14 @@ class Marker:
 
     def snippet(self, text: str, language: str) -> Snippet | None:
         """One line of the text with its marks, if the text has a match."""
-        if not self._terms or not text:
+        return found[1] if (found := self.placed_snippet(text, language)) else None
+
+    def placed_snippet(self, text: str, language: str) -> tuple[int, Snippet] | None:
+        """The same, after the offset in the text of the match that it shows."""
+        if not self._terms or not text or not (marks := self._find(Analyzed(text, language))):
             return None
-        marks = self._find(Analyzed(text, language))
-        return excerpt(text, _densest(marks), [span for span, _ in marks]) if marks else None
+        core = _densest(marks)
+        return core[0], excerpt(text, core, [span for span, _ in marks])
 
     def name_snippet(self, name: str, language: str) -> Snippet | None:
         """The same for a file's name, which is also found by its parts."""

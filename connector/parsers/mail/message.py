@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from io import BytesIO
 
-from connector.blocks.structure import span_of
+from connector.blocks.structure import HEADING_CHARACTERS, span_of
 from connector.blocks.types import Block, Heading, Paragraph
 from connector.content.clean import clean, one_line
 from connector.content.inline import without_readings
 from connector.content.metadata import Metadata
-from connector.content.sections import HEADING_CHARACTERS, Section, Sections
+from connector.content.sections import Section, Sections
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError
 from connector.language.scripts import WORD

@@ -17,6 +17,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from connector.content.clean import clean
+from connector.content.inline import raised
 from connector.content.tables import sparse_row
 from connector.parsers.markup.zipped import parse_xml
 from connector.parsers.office.damage import damaged
@@ -83,7 +84,12 @@ def rich_text(element: etree._Element) -> str:
         text = element[0].text or ""
     else:
         etree.strip_elements(element, "{*}rPh")
-        text = "".join(run.text or "" for run in element.iter("{*}t"))
+        parts = [""]
+        for run in element.iter("{*}t"):
+            style = run.getprevious()
+            is_raised = style is not None and style.find("{*}vertAlign[@val='superscript']") is not None
+            parts.append(raised(run.text or "", parts[-1]) if is_raised else run.text or "")
+        text = "".join(parts)
     return str(unescape(text)) if "_x" in text else text
 
 

@@ -1,5 +1,7 @@
 import pytest
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 
 from connector.blocks.types import Heading, Note, Paragraph, Table
@@ -68,6 +70,11 @@ def test_merged_cells_and_a_comment_leave_the_table_whole(tmp_path):
 
     (page,) = workbook(tmp_path, LEDGER, edit=edit)
     assert page.blocks == [Heading("S1"), Table(LEDGER), Note("Ann: check this", "comment", "Acme")]
+
+
+def test_a_raised_number_in_a_cell_stays_apart_from_its_word(tmp_path):
+    text = CellRichText("Revenue", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    assert workbook(tmp_path, [(text,)])[0].text == "Revenue¹"
 
 
 def test_values_on_a_diagonal_take_room_in_step_with_their_number(tmp_path):
