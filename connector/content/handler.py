@@ -1,18 +1,16 @@
 """Cutting a stream of XHTML events into pages."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, cast, get_args
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
 from xml.sax.handler import ContentHandler
 
-from connector.blocks.structure import HEADING_CHARACTERS, Span, join, rows_text, span_of, split
-from connector.blocks.types import Block, Table
-from connector.content.clean import clean, one_line
+from connector.blocks.structure import Span, split
+from connector.content.clean import clean
+from connector.content.draft import Draft, text_of, with_readings_apart
 from connector.content.elements import HEADING_TAGS, BlockReader
-from connector.content.inline import without_readings
 from connector.content.sections import Section, Sections
-from connector.content.table_elements import number_in
-from connector.model import Basis, Kind, Page
+from connector.model import Kind, Page
 
 INLINE_TAGS = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span strike strong "  # noqa: SIM905
@@ -24,18 +22,6 @@ _EMBEDDED_CLASSES = frozenset({"package-entry", "embedded", "email-entry"})
 _KIND_OF_CLASS: dict[str, Kind] = {"sheet": "sheet", "slide": "slide", "slide-content": "slide"}
 
 _Role = Literal["page", "embedded", "unseen", "heading", "header", "footer", "other"]
-
-
-@dataclass
-class _Draft:
-    """A page that can still take text."""
-
-    fields: dict[str, str] = field(default_factory=dict)
-    body: list[Block | Span] = field(default_factory=list)
-    header: list[Block | Span] = field(default_factory=list)
-    footer: list[Block | Span] = field(default_factory=list)
-    started: bool = False
-    published: int | None = None  # how much of `body` there was when the page ended
 
 
 @dataclass
@@ -95,7 +81,7 @@ class PageContentHandler(ContentHandler):
 
     def startDocument(self) -> None:  # noqa: N802
         self.pages: list[Page] = []
-        self._draft = _Draft()
+        self._draft = Draft()
         self._target = self._draft.body
         self._open: list[_Role] = []
         self._inside: dict[_Role, int] = dict.fromkeys(get_args(_Role), 0)
@@ -107,7 +93,7 @@ class PageContentHandler(ContentHandler):
     def endDocument(self) -> None:  # noqa: N802
         self._flush()
         draft = self._draft
-        if draft.started or (self.pages and _text_of(draft.body + draft.header)):
+        if draft.started or (self.pages and text_of(draft.body + draft.header)):
             self._close()
         elif not self.pages:
             self._publish_sections()
@@ -223,46 +209,17 @@ class PageContentHandler(ContentHandler):
         self._end_line()
         self._reader.flush()
 
-    def _page(self) -> Page:
-        draft, fields = self._draft, self._draft.fields
-        spans, columns = _spans(draft.body)
-        text, structure = join(spans)
-        titles = (one_line(span.text) for span in spans if span.is_heading)
-        heading = one_line(fields.get("heading", "")) or next(filter(None, titles), "")
-        kind, basis, part = fields.get("kind"), fields.get("basis"), number_in(fields, "part", 0)
-        scans = tuple(fields.get("scans", "").splitlines())
-        last_sheet = (self.pages[-1].sheet or 0) if self.pages else 0
-        return Page(
-            number=len(self.pages) + 1,
-            text=text,
-            label=one_line(fields.get("label", "")) or None,
-            kind=cast(Kind, kind) if kind in {"slide", "sheet", "section"} else "page",
-            basis=cast(Basis, basis) if basis in {"saved", "rendered", "estimated", "synthetic"} else "native",
-            heading=heading[:HEADING_CHARACTERS] or None,
-            header=_text_of(draft.header) or clean(fields.get("header", "")).strip() or None,
-            footer=_text_of(draft.footer) or clean(fields.get("footer", "")).strip() or None,
-            spellings=one_line(fields.get("spellings", "")) or None,
-            ocr=fields.get("ocr") == "true",
-            needs_ocr=fields.get("needs-ocr") == "true" or bool(scans),
-            structure=structure,
-            columns=columns or clean(fields.get("columns", "")) or None,
-            previous_heading=one_line(fields.get("previous-heading", ""))[:HEADING_CHARACTERS] or None,
-            sheet=(last_sheet + (part <= 1) or 1) if kind == "sheet" else None,
-            part=part or None,
-            scans=scans,
-        )
-
     def _publish(self) -> None:
         if self._draft.published is not None:
             self.pages.pop()
         self._draft.published = len(self._draft.body)
-        self._add(self._page())
+        self._add(self._draft.page(self.pages[-1] if self.pages else None))
 
     def _close(self) -> None:
         draft = self._draft
-        if draft.published is None or _text_of(draft.body[draft.published :]):
+        if draft.published is None or text_of(draft.body[draft.published :]):
             self._publish()
-        self._draft = _Draft(fields={"basis": self.pages[-1].basis} if self.footers else {})
+        self._draft = Draft(fields={"basis": self.pages[-1].basis} if self.footers else {})
         self._target = self._draft.body
 
     def _publish_sections(self) -> None:
@@ -276,41 +233,13 @@ class PageContentHandler(ContentHandler):
             else:
                 flow.block(block)
         flow.cut()
-        self._draft = _Draft()
+        self._draft = Draft()
 
     def _add(self, page: Page) -> None:
-        page = _with_readings_apart(page)
+        page = with_readings_apart(page)
         self.pages.append(page)
         if self.on_page:
             self.on_page(page)
-
-
-def _spans(blocks: Iterable[Block | Span]) -> tuple[list[Span], str | None]:
-    """The spans, and the header that the first table repeats. Any later table has its header in the text."""
-    spans: list[Span] = []
-    columns, has_table = None, False
-    for block in blocks:
-        if isinstance(block, Table) and block.repeated and not has_table:
-            columns = rows_text(block.rows[: block.header])
-        whole = replace(block, repeated=False) if has_table and isinstance(block, Table) else block
-        spans.append(whole if isinstance(whole, Span) else span_of(whole))
-        has_table = has_table or spans[-1].is_rows
-    return spans, columns
-
-
-def _text_of(blocks: list[Block | Span]) -> str:
-    return join(_spans(blocks)[0])[0] if blocks else ""
-
-
-def _with_readings_apart(page: Page) -> Page:
-    text, readings = without_readings(page.text)
-    others = (page.heading, page.previous_heading, page.columns, page.header, page.footer)
-    if text is page.text and not any(value and without_readings(value)[0] is not value for value in others):
-        return page
-    heading, previous, columns, header, footer = (value and without_readings(value)[0] for value in others)
-    spellings = one_line(f"{page.spellings or ''} {readings}") or None
-    page = replace(page, text=text, spellings=spellings, columns=columns, header=header, footer=footer)
-    return replace(page, heading=heading, previous_heading=previous)
 
 
 def _data_attributes(attributes: Mapping[str, str]) -> dict[str, str]:

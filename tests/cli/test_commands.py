@@ -102,6 +102,12 @@ def test_parse_also_prints_text_xhtml_and_its_reasons(indexed):
         assert part in explanation
 
 
+def test_parse_prints_markdown(tmp_path):
+    (path := tmp_path / "ledger.csv").write_text("Name,Debit,Credit\n*Zebra*,,700\n")
+    table = "| Name | Debit | Credit |\n| --- | --- | --- |\n| \\*Zebra\\* |  | 700 |"
+    assert pagedex("parse", path, "--markdown").stdout == f"{table}\n\n\f\n"
+
+
 def test_parse_goes_on_after_a_bad_or_missing_file(indexed):
     notes = indexed.docs / "notes.txt"
     broken, missing = pagedex("parse", indexed.docs / "broken.pdf", notes), pagedex("parse", "nowhere.pdf", notes)

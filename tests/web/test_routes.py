@@ -68,6 +68,12 @@ def test_a_page_comes_with_its_text_and_matches_in_code_points(site):
     assert (page["text"], page["highlights"], page["has_picture"]) == ("🙂 Apples keep well", [[2, 8]], False)
 
 
+def test_a_page_comes_as_markdown_and_as_blocks(site):
+    page = site.get(site.page_of("keep")).json()
+    assert page["markdown"] == "🙂 Apples keep well"
+    assert page["blocks"] == [{"type": "paragraph", "text": "🙂 Apples keep well"}]
+
+
 def test_matches_follow_the_language_of_the_index(site, monkeypatch):
     page = site.page_of("keep")
     monkeypatch.setattr(site.backend.retriever, "language", "none")

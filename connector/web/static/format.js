@@ -23,6 +23,7 @@ export function ago(iso) {
 
 export function place(page) {
   if (page.kind === "none") return "Found by name";
+  if (page.sheet) return `Sheet ${page.sheet}${page.part ? `, part ${page.part}` : ""}`;
   return `${page.basis === "estimated" ? `About ${page.kind}` : capital(page.kind)} ${page.number}`;
 }
 

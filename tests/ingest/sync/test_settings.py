@@ -7,8 +7,8 @@ import pytest
 import pyzipper
 
 from connector.parsers import registry
-from tests.support import needs
-from tests.support.pdfs import make_pdf, make_scan
+from tests.support import needs, word
+from tests.support.pdfs import make_pdf, make_scan, picture_of, png
 from tests.support.syncing import archive, changes, pages, rule
 
 
@@ -118,6 +118,21 @@ def test_installing_tesseract_parses_the_scans_only(workspace, parses, monkeypat
     workspace.index()
     assert parses.take() == ["scan.pdf"]
     assert workspace.find("harbour") == [("/scan.pdf", 1)]
+
+
+def test_turning_ocr_on_parses_only_the_word_files_with_scans(workspace, parses):
+    needs.program("tesseract", "tesseract-ocr")
+    scan = word.p(word.picture('r:embed="scan"', 400, 560), props="<w:pageBreakBefore/>")
+    files = [("scan", "image", "media/scan.png", png(picture_of("Harbour pilots wanted")))]
+    word.docx(workspace.docs / "scan.docx", word.lines(1, 25) + scan, files=files)
+    word.docx(workspace.docs / "typed.docx", word.lines(1, 25))
+    workspace.settings["parsing"] = {"ocr": "never"}
+    workspace.index()
+    parses.clear()
+    del workspace.settings["parsing"]
+    workspace.index()
+    assert set(parses.take()) == {"scan.docx"}
+    assert workspace.find("harbour") == [("/scan.docx", 2)]
 
 
 def test_a_newer_parser_only_marks_files_outdated(indexed, parses, monkeypatch):

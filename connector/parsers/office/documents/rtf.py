@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 
 from connector.blocks import types as shown
@@ -16,7 +16,8 @@ from connector.parsers.base import Input
 from connector.parsers.office.damage import damaged
 from connector.parsers.office.documents.fields import is_page_number, link_target, ruby
 from connector.parsers.office.documents.flow import Aside, Block, Flow, Margins, with_asides
-from connector.parsers.office.documents.rtf_tokens import Tokens, paired
+from connector.parsers.office.documents.rtf_groups import Destination, Group
+from connector.parsers.office.documents.rtf_tokens import Tokens
 from connector.parsers.office.metafile import metafile_lines
 from connector.parsers.office.ole.objects import embed_native, embed_object, embed_scan
 from connector.parsers.office.ole.writer import SIGNATURE
@@ -46,37 +47,6 @@ _ROW_WORDS = frozenset({"trowd", "trleft", "cellx", "trhdr"})
 _CELL_END = "\ufdd0"  # a noncharacter, since a cell may hold tabs
 _PICTURE_SUFFIXES = {"pngblip": ".png", "jpegblip": ".jpg"}
 _HEADING_STYLE = re.compile(r"\s*heading (\d)", re.IGNORECASE)
-
-
-@dataclass(slots=True)
-class _Destination:
-    """`words` holds the control words met in it, with their parameters."""
-
-    name: str
-    parts: list[str] = field(default_factory=list)
-    words: dict[str, int | None] = field(default_factory=dict)
-
-    @property
-    def text(self) -> str:
-        return paired("".join(self.parts)).strip()
-
-
-@dataclass(slots=True)
-class _Group:
-    """Text goes to `target`. A holder has none, and `outer` keeps the one around it."""
-
-    target: _Destination | None
-    outer: _Destination | None = None
-    opened: _Destination | None = None
-    hidden: bool = False
-    deleted: bool = False
-    raised: bool = False
-    heading_level: int = 0
-    list_level: int | None = None
-    drop_cap: bool = False
-    in_nested_row: bool = False
-    in_table: bool = False
-    in_styles: bool = False
 
 
 @contextmanager
@@ -120,8 +90,8 @@ class _Reader:
         self.objects: list[bytes] = []
         self.pictures: list[tuple[str, bytes]] = []
         self._metadata = metadata
-        self._body = _Destination("body")
-        self._group = _Group(self._body)
+        self._body = Destination("body")
+        self._group = Group(self._body)
         self._length = 0
         self._asides: list[tuple[int, Aside]] = []
         self._edges = [0]
@@ -134,7 +104,7 @@ class _Reader:
 
     def read(self, data: bytes) -> bool:
         """Read the document, and say whether it was all there."""
-        stack: list[_Group] = []
+        stack: list[Group] = []
         skipping, previous, optional = 0, "", False
         for token in Tokens(data):
             if not isinstance(token, tuple):
@@ -162,9 +132,9 @@ class _Reader:
         self._group = group = copy(self._group)
         group.opened = None
         if group.in_styles:
-            group.target = group.opened = _Destination("style")
+            group.target = group.opened = Destination("style")
 
-    def _close(self, stack: list[_Group]) -> None:
+    def _close(self, stack: list[Group]) -> None:
         if len(stack) == 1 and self._body.parts:
             self._end_block()
         if stack:
@@ -176,7 +146,7 @@ class _Reader:
         """Act on a control word, and say whether the rest of its group is to be read."""
         group = self._group
         if word in _COLLECTED:
-            group.target = group.opened = _Destination(word)
+            group.target = group.opened = Destination(word)
             group.hidden = False
         elif word in _HOLDERS:
             group.target, group.outer, group.in_styles = None, group.target or group.outer, word == "stylesheet"
@@ -190,40 +160,13 @@ class _Reader:
         elif word == "nofpages":
             self.flow.saved_pages = number or None
         else:
-            self._format(word, number)
+            group.format(word, number, self._heading_styles)
             if group.target is self._body:
                 self._structure(word, number)
             elif group.target:
                 group.target.words[word] = number
                 self._write({"par": "\n", "row": "\n", "cell": "\t", "nestcell": "\t"}.get(word, ""))
         return True
-
-    def _format(self, word: str, number: int | None) -> None:
-        group = self._group
-        match word:
-            case "v":
-                group.hidden = number != 0
-            case "deleted":
-                group.deleted = number != 0
-            case "super" | "sub" | "nosupersub":
-                group.raised = word == "super" and number != 0
-            case "plain":
-                group.hidden = group.deleted = group.raised = False
-            case "pard":
-                group.heading_level, group.list_level = 0, None
-                group.in_table = group.drop_cap = False
-            case "intbl":
-                group.in_table = True
-            case "s":
-                group.heading_level = self._heading_styles.get(number, 0)
-            case "outlinelevel":
-                group.heading_level = number + 1 if number is not None and 0 <= number < 9 else 0
-            case "ls" if number:
-                group.list_level = group.list_level or 0
-            case "ilvl" if number:
-                group.list_level = number
-            case "dropcapt":
-                group.drop_cap = bool(number)
 
     def _table(self, word: str, number: int | None) -> None:
         """A row's definition may come before or after its cells. That of a nested table is passed over."""
@@ -287,7 +230,7 @@ class _Reader:
         self._asides.clear()
         self._length, self._after_break = 0, False
 
-    def _deliver(self, done: _Destination) -> None:
+    def _deliver(self, done: Destination) -> None:
         name, text = done.name, done.text
         if name in _PROPERTIES:
             if "\ufffd" not in text:
@@ -321,7 +264,7 @@ class _Reader:
         elif target:
             target.parts.append(f"\n{text}\n")
 
-    def _keep_binary(self, done: _Destination, digits: str) -> None:
+    def _keep_binary(self, done: Destination, digits: str) -> None:
         suffix = next((suffix for word, suffix in _PICTURE_SUFFIXES.items() if word in done.words), None)
         with suppress(ValueError):
             if done.name == "objdata":
@@ -331,7 +274,7 @@ class _Reader:
             elif "wmetafile" in done.words or "emfblip" in done.words:
                 self._aside("\n".join(metafile_lines(bytes.fromhex(digits))))
 
-    def _keep_value(self, done: _Destination, text: str) -> None:
+    def _keep_value(self, done: Destination, text: str) -> None:
         self._values[done.name] = text
         if done.name == "fldinst":
             self._metadata.add("links", link_target(text))
