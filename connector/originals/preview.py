@@ -2,13 +2,13 @@
 
 import io
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from connector.errors import ParseError
 from connector.parsers.base import Input
-from connector.parsers.ocr import OcrParser, tesseract
+from connector.parsers.ocr import OcrParser
+from connector.parsers.ocr import reading as ocr_reading
 from connector.parsers.pdf.opening import is_pdf, open_pymupdf
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def can_render(media_type: str) -> bool:
     return media_type in OcrParser.media_types
 
 
-def render_page(source: Input, number: int, width: int, ocr_languages: Sequence[str] = ("eng",)) -> Preview:
+def render_page(source: Input, number: int, width: int, ocr_languages: tuple[str, ...] = ("eng",)) -> Preview:
     """Page `number`, from 1, upright and at most `width` pixels wide. Without languages, OCR is not used."""
     from connector.parsers.ocr.raster import open_raster
 
@@ -47,7 +47,7 @@ def render_page(source: Input, number: int, width: int, ocr_languages: Sequence[
         if not 1 <= number <= raster.count:
             raise ParseError(f"the file has no page {number}", "index it again")
         picture = raster.draw(number - 1)
-    if needs_ocr and ocr_languages and not (ocr := OcrParser(tuple(ocr_languages))).unavailable():
+    if needs_ocr and ocr_languages and not (ocr := OcrParser(ocr_languages)).unavailable():
         reading = ocr.read_page(source, number)
         if reading.words:
             picture = picture.rotate(-reading.turn, expand=True)
@@ -79,10 +79,10 @@ def _text_layer(source: Input, number: int) -> tuple[tuple[Word, ...], bool, flo
         return (), True, 8.0
 
 
-def _merged(typed: tuple[Word, ...], reading: tesseract.Reading) -> tuple[Word, ...]:
+def _merged(typed: tuple[Word, ...], reading: ocr_reading.Reading) -> tuple[Word, ...]:
     """The text layer's words, and then those that OCR found elsewhere or read differently."""
 
-    def is_typed(word: tesseract.Word) -> bool:
+    def is_typed(word: ocr_reading.Word) -> bool:
         x, y = (word.box[0] + word.box[2]) / 2, (word.box[1] + word.box[3]) / 2
         return any(text == word.text and box[0] <= x <= box[2] and box[1] <= y <= box[3] for text, box in typed)
 

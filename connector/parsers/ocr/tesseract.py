@@ -1,78 +1,56 @@
-"""Reading the words in a picture with Tesseract."""
+"""Running Tesseract."""
 
-import hashlib
 import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
-from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from connector.errors import ParseError
 from connector.parsers.external.programs import raise_if_killed
+from connector.parsers.ocr.reading import Reading, Word
 
 if TYPE_CHECKING:
     from PIL import Image
 
-# Tesseract's confidence in a word runs from 0 to 100. Print averages over 90, and print upside down under 40.
-_SURE = 75
-_PLAUSIBLE = 60
-_DOUBTFUL = 35
-_ENOUGH_WORDS = 5
-_SMALL_PRINT = 16  # pixels; the height of a word on a screen
-_SMALL_PICTURE = 1_000_000
-_BLANK_CONTRAST = 16
+BLANK_CONTRAST = 16
 _BORDER = 40  # pixels of margin to keep around the ink
-_REMEMBERED = 32
+_LOCAL_THRESHOLD = "-c thresholding_method=2 -c thresholding_kfactor=0.2"  # Sauvola's; Tesseract 4 ignores it
 
 
-class Word(NamedTuple):
-    """`box` is (left, top, right, bottom), as fractions of the upright picture."""
+class Orientation(NamedTuple):
+    """`script` is named as in "Cyrillic". A confidence of 2 is fair."""
 
-    text: str
-    box: tuple[float, float, float, float]
-    confidence: float
-    paragraph: tuple[int, int]
-    line: int
-
-
-@dataclass(frozen=True)
-class Reading:
-    """`turn` is the angle, clockwise, that makes the picture upright. `size` is that of the picture as it was read."""
-
-    words: tuple[Word, ...] = ()
-    turn: int = 0
-    size: tuple[int, int] = (1, 1)
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(
-            "\n".join(" ".join(word.text for word in line) for _, line in groupby(words, key=lambda word: word.line))
-            for _, words in groupby(self.words, key=lambda word: word.paragraph)
-        )
-
-
-_recent: dict[tuple[object, ...], Reading] = {}
+    turn: int
+    turn_confidence: float
+    script: str
+    script_confidence: float
 
 
 def unavailable(languages: Sequence[str]) -> str | None:
-    installed = _installed_languages(os.environ.get("PATH"))
-    if installed is None or not installed.issuperset(languages):  # it may have been installed since
-        _installed_languages.cache_clear()
-        installed = _installed_languages(os.environ.get("PATH"))
-    if installed is None:
+    if (known := installed(languages)) is None:
         return "install Tesseract: apt install tesseract-ocr"
-    if missing := [language for language in languages if language not in installed]:
-        packages = " ".join(f"tesseract-ocr-{language.lower().replace('_', '-')}" for language in missing)
-        return f"install Tesseract's data for {', '.join(missing)}: apt install {packages}"
-    return None
+    missing = [language for language in languages if language not in known]
+    return how_to_install(missing) if missing else None
+
+
+def how_to_install(languages: Sequence[str]) -> str:
+    packages = " ".join(f"tesseract-ocr-{language.lower().replace('_', '-')}" for language in languages)
+    return f"install Tesseract's data for {', '.join(languages)}: apt install {packages}"
+
+
+def installed(wanted: Sequence[str] = ()) -> frozenset[str] | None:
+    """Its languages, or `None` without Tesseract. It is asked again for what is `wanted`, which may be new."""
+    where = os.environ.get("PATH"), os.environ.get("TESSDATA_PREFIX")
+    if (known := _installed_languages(*where)) is None or not known.issuperset(wanted):
+        _installed_languages.cache_clear()
+        return _installed_languages(*where)
+    return known
 
 
 @cache
-def _installed_languages(search_path: str | None) -> frozenset[str] | None:
+def _installed_languages(search_path: str | None, data_folder: str | None) -> frozenset[str] | None:
     """Not through pytesseract, whose import loads Pillow, NumPy and pandas: every run asks this."""
     if not (program := shutil.which("tesseract", path=search_path)):
         return None
@@ -80,45 +58,16 @@ def _installed_languages(search_path: str | None) -> frozenset[str] | None:
     return frozenset(listing.stdout.splitlines()[1:]) if listing.returncode == 0 else None
 
 
-def read(picture: "Image.Image", languages: Sequence[str]) -> Reading:
-    """The words in a grey picture, whichever way it is turned, without what Tesseract imagines in photographs.
-
-    The last few are remembered, since one logo or cover often recurs in file after file.
-    """
-    key = hashlib.sha256(picture.tobytes()).digest(), picture.size, tuple(languages)
-    if (reading := _recent.pop(key, None)) is None:
-        reading = _read(picture, languages)
-    _recent[key] = reading
-    if len(_recent) > _REMEMBERED:
-        del _recent[next(iter(_recent))]
-    return reading
-
-
-def _read(picture: "Image.Image", languages: Sequence[str]) -> Reading:
-    darkest, lightest = picture.getextrema()
-    if lightest - darkest < _BLANK_CONTRAST:  # type: ignore[operator]
-        return Reading()
-    best = _recognise(picture, languages, 0)
-    if _is_too_small(best):
-        larger = picture.resize((picture.width * 2, picture.height * 2))
-        if _weight(again := _recognise(larger, languages, 0)) >= _weight(best):
-            picture, best = larger, again
-    if best.words and not _is_upright(best):
-        for turn in _likely_turns(picture, best):
-            turned = _recognise(picture, languages, turn)
-            if _is_upright(turned) and 2 * _weight(turned) > _weight(best):
-                best = turned
-                break
-    return _without_noise(best)
-
-
-def _recognise(picture: "Image.Image", languages: Sequence[str], turn: int) -> Reading:
+def recognise(picture: "Image.Image", languages: Sequence[str], turn: int, *, tinted: bool = False) -> Reading:
+    """With `tinted`, ink is told from paper by what is near it, which takes longer and loses white on black."""
     import pytesseract
 
     upright = picture.rotate(-turn, expand=True)
     inked = _inked(upright)
     try:
-        table = pytesseract.image_to_data(_for_tesseract(upright.crop(inked)), lang="+".join(languages))
+        table = pytesseract.image_to_data(
+            _for_tesseract(upright.crop(inked)), lang="+".join(languages), config=_LOCAL_THRESHOLD if tinted else ""
+        )
     except pytesseract.TesseractError as error:
         raise_if_killed("Tesseract", error.status)
         remedy = "raise limits.memory_mb, or lower the OCR's megapixels"
@@ -134,10 +83,22 @@ def _recognise(picture: "Image.Image", languages: Sequence[str], turn: int) -> R
     return Reading(tuple(words), turn, upright.size)
 
 
+def orientation(picture: "Image.Image") -> Orientation | None:
+    """`None` if there is too little text to tell."""
+    import pytesseract
+
+    try:
+        found = pytesseract.image_to_osd(_for_tesseract(picture.copy()), output_type=pytesseract.Output.DICT)
+    except pytesseract.TesseractError as error:
+        raise_if_killed("Tesseract", error.status)
+        return None
+    return Orientation(found["rotate"], found["orientation_conf"], found["script"], found["script_conf"])
+
+
 def _inked(picture: "Image.Image") -> tuple[int, int, int, int]:
     """The part inside the blank margins. Tesseract's layout analysis costs by the pixel, inked or not."""
     paper = picture.crop((0, 0, 1, 1)).tobytes()[0]
-    ink = picture.point([abs(shade - paper) >= _BLANK_CONTRAST for shade in range(256)])
+    ink = picture.point([abs(shade - paper) >= BLANK_CONTRAST for shade in range(256)])
     left, top, right, bottom = ink.getbbox() or (0, 0, *picture.size)
     return (
         max(left - _BORDER, 0),
@@ -152,66 +113,3 @@ def _for_tesseract(picture: "Image.Image") -> "Image.Image":
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")
     picture.format = "PPM"
     return picture
-
-
-def _likely_turns(picture: "Image.Image", first: Reading) -> list[int]:
-    """Orientation detection needs a few lines of text. With less, the shape of the words tells which turns to try."""
-    import pytesseract
-
-    by_shape = [270, 90] if _is_sideways(first) else [180]
-    if len(first.words) < 2 * _ENOUGH_WORDS:
-        return by_shape
-    try:
-        found = pytesseract.image_to_osd(_for_tesseract(picture.copy()), output_type=pytesseract.Output.DICT)
-    except pytesseract.TesseractError as error:
-        raise_if_killed("Tesseract", error.status)
-        return by_shape
-    turns = [found["rotate"]] if found["orientation_conf"] >= 2 else [found["rotate"], *by_shape]
-    return [turn for turn in dict.fromkeys(turns) if turn]
-
-
-def _is_upright(reading: Reading) -> bool:
-    return _confidence(reading.words) >= _PLAUSIBLE + 5 and not _is_sideways(reading)
-
-
-def _is_sideways(reading: Reading) -> bool:
-    """Tesseract reads lines that run downwards by itself, and reports tall words."""
-    across, down = reading.size
-    boxes = [word.box for word in reading.words if len(word.text) > 2]
-    return 2 * sum((bottom - top) * down > (right - left) * across for left, top, right, bottom in boxes) > len(boxes)
-
-
-def _is_too_small(reading: Reading) -> bool:
-    across, down = reading.size
-    if not reading.words or max(across, down) > 4000:
-        return across * down < _SMALL_PICTURE and max(across, down) <= 4000
-    heights = (word.box[3] - word.box[1] for word in reading.words)
-    return median(heights) * down < _SMALL_PRINT and _confidence(reading.words) < 93
-
-
-def _confidence(words: Sequence[Word]) -> float:
-    """The mean over all characters."""
-    return sum(word.confidence * len(word.text) for word in words) / (sum(len(word.text) for word in words) or 1)
-
-
-def _is_sure(word: Word) -> bool:
-    """A mark or two in a texture is often read with confidence, but a whole word is not."""
-    return word.confidence >= _SURE and sum(c.isalnum() * (1 if c < "\u2e80" else 3) for c in word.text) >= 3
-
-
-def _weight(reading: Reading) -> int:
-    return sum(len(word.text) for word in reading.words if _is_sure(word))
-
-
-def _without_noise(reading: Reading) -> Reading:
-    """On a page of text, a doubtful line is probably text too. Anywhere else, a line must be convincing."""
-    is_text = sum(map(_is_sure, reading.words)) >= _ENOUGH_WORDS
-    kept: list[Word] = []
-    for _, group in groupby(reading.words, key=lambda word: (word.paragraph, word.line)):
-        line = list(group)
-        confidence, sure = _confidence(line), any(map(_is_sure, line))
-        if (sure or confidence >= _DOUBTFUL) if is_text else (sure and confidence >= _PLAUSIBLE):
-            kept += line
-    if not is_text and _confidence(reading.words) >= _SURE and any(map(_is_sure, reading.words)):
-        return reading
-    return replace(reading, words=tuple(kept))
