@@ -15,6 +15,7 @@ from connector.index.opening import open_index
 from connector.index.server.bulk import index_action
 from connector.index.server.mapping import search_fields
 from connector.index.settings import ServerSettings
+from connector.index.stored import FORMAT
 from connector.model import Document
 
 
@@ -45,8 +46,9 @@ def scratch_index(url: str | None, settings: ServerSettings | None = None) -> It
             yield index
         finally:
             if url:
-                request = urllib.request.Request(f"{settings.destination}-{stamp.generation}", method="DELETE")
-                urllib.request.urlopen(request).close()
+                for suffix in [stamp.generation, *([f"vectors-{FORMAT}"] if index.vectors.exists() else [])]:
+                    request = urllib.request.Request(f"{settings.destination}-{suffix}", method="DELETE")
+                    urllib.request.urlopen(request).close()
 
 
 def bulk_bodies(lines: str, folder: Path) -> Path:

@@ -11,7 +11,7 @@ from connector.api.advising import adviser
 from connector.api.assembly import Config
 from connector.api.retrieval import Retriever
 from connector.api.upgrading import upgrade_if_outdated
-from connector.index.results import Hit, Results, Search, Sort
+from connector.index.results import Hit, Match, Results, Search, Sort
 from connector.model import Document
 
 if TYPE_CHECKING:
@@ -89,15 +89,16 @@ class Pagedex:
         offset: int = 0,
         pages_per_file: int = 3,
         facets: bool = False,
+        match: Match = "all",
         sort: Sort = "relevance",
         reader: str | None = None,
     ) -> Results:
-        """The best files with their best pages. `limit` and `offset` count files.
+        """The best files with their best pages. `limit` and `offset` count files. A question wants `match="best"`.
 
         With a `reader`, here and below, there is only what that user may open.
         """
         return self._retriever.for_reader(reader).search(
-            Search(query, scope, limit, offset, pages_per_file, facets, sort=sort)
+            Search(query, scope, limit, offset, pages_per_file, facets, sort=sort, match=match)
         )
 
     def search_all(
@@ -105,11 +106,12 @@ class Pagedex:
         query: str,
         *,
         scope: Literal["page", "file"] = "page",
+        match: Match = "all",
         sort: Sort = "relevance",
         reader: str | None = None,
     ) -> Iterator[Hit]:
         """Every matching page."""
-        return self._retriever.for_reader(reader).search_all(Search(query, scope, sort=sort))
+        return self._retriever.for_reader(reader).search_all(Search(query, scope, sort=sort, match=match))
 
     def export(self, *, reader: str | None = None) -> Iterator[Document]:
         """Every page document, by `file.id` and page."""

@@ -19,10 +19,12 @@ from connector.api.restriction import Policy, RestrictedIndex, may_open_now
 from connector.api.upgrading import upgrade_if_outdated
 from connector.config import Settings
 from connector.documents import PageDocument
+from connector.embeddings.base import Model
+from connector.embeddings.opening import open_model
 from connector.errors import AccessError, NotIndexedError
 from connector.index.base import Index, PageSpan
 from connector.index.query import highlight
-from connector.index.results import Hit, Results, Search
+from connector.index.results import Hit, Match, Results, Search
 from connector.index.synonyms import Synonyms, load_synonyms
 from connector.language.detection import page_language
 from connector.model import Document
@@ -107,10 +109,10 @@ class Retriever:
             )
 
     def search(self, request: Search) -> Results:
-        return self._index.search(replace(request, synonyms=self._synonyms))
+        return self._index.search(self._configured(request))
 
     def search_all(self, request: Search) -> Iterator[Hit]:
-        return self._index.search_all(replace(request, synonyms=self._synonyms))
+        return self._index.search_all(self._configured(request))
 
     def export(self) -> Iterator[Document]:
         return self._restricted(self._stored).export()
@@ -122,12 +124,12 @@ class Retriever:
             return found[0]
         raise _not_indexed("file" if number is None else "page")
 
-    def view(self, file_id: str, number: int, query: str = "") -> PageView:
+    def view(self, file_id: str, number: int, query: str = "", match: Match = "all") -> PageView:
         from connector.originals.pictures import has_picture
 
         document = self.page(file_id, number)
         original, source = self._files.within_reach(document), self._source(document.placement.source)
-        highlights = self._highlight(query, document)(document.page.full_text)
+        highlights = self._highlight(query, match, document)(document.page.full_text)
         drawable = original is document and has_picture(document)
         return PageView(document, highlights, drawable, original, bool(source and source.link_prefix))
 
@@ -150,12 +152,12 @@ class Retriever:
         preview = self._pictures.draw(self.page(file_id, number))
         return narrowed(preview, width), preview.media_type
 
-    def marks(self, file_id: str, number: int, query: str) -> list[Box]:
+    def marks(self, file_id: str, number: int, query: str, match: Match = "all") -> list[Box]:
         """Where the query matches on the page's picture."""
         from connector.originals.marks import marked_boxes
 
         document = self.page(file_id, number)
-        return marked_boxes(self._highlight(query, document), self._pictures.draw(document).words)
+        return marked_boxes(self._highlight(query, match, document), self._pictures.draw(document).words)
 
     def original(self, file_id: str) -> AbstractContextManager[BinaryIO]:
         """A file in a source comes as it is now. A member is unpacked by a worker, and comes as it was indexed."""
@@ -209,8 +211,19 @@ class Retriever:
     def _synonyms(self) -> Synonyms | None:
         return load_synonyms(Path(path)) if (path := self._settings.search.synonyms) else None
 
-    def _highlight(self, query: str, document: PageDocument) -> Highlight:
+    def _configured(self, request: Search) -> Search:
+        return replace(request, synonyms=self._synonyms, model=self._whole._model if request.match == "best" else None)
+
+    @cached_property
+    def _model(self) -> Model | None:
+        return open_model(self._settings.embeddings) if self._settings.embeddings else None
+
+    def _highlight(self, query: str, match: Match, document: PageDocument) -> Highlight:
         language = page_language(document.page.text, document.content.meta.get("language"))
+        if match == "best":
+            from connector.index.questions.passages import keyword_marker
+
+            return partial(keyword_marker(Search(query, synonyms=self._synonyms), language).marks, language=language)
         return partial(highlight, query, language=language, synonyms=self._synonyms)
 
     def _upgrade_ledger(self) -> None:

@@ -11,7 +11,7 @@ from connector.api.client import Pagedex
 from connector.cli import options
 from connector.cli.terminal import counted, inert, json_line, styled
 from connector.errors import ConfigError
-from connector.index.results import Hit, Results, Sort
+from connector.index.results import Hit, Match, Results, Sort
 
 _NO_MATCH = "No page matches."
 
@@ -37,6 +37,9 @@ def search(
     scope: Annotated[
         Literal["page", "file"], Option("--scope", help="With file, the words may be on different pages.")
     ] = "page",
+    match: Annotated[
+        Match, Option("--match", help="With best, rank pages for a question, and require no word.")
+    ] = "all",
     sort: Annotated[Sort, Option("--sort", help="The order of files.")] = "relevance",
     csv: Annotated[bool, Option("--csv", help="Print every matching page as CSV, for a spreadsheet.")] = False,
     json: options.Json = False,
@@ -59,14 +62,22 @@ def search(
     text = " ".join(query).strip()
     with Pagedex(options.settings_from(config, data, url, index_name, verbose)) as pagedex:
         if every or csv:
-            results = pagedex.search(text, scope=scope, limit=0, reader=reader)  # for its notes and its suggestion
-            hits = pagedex.search_all(text, scope=scope, sort=sort, reader=reader)
+            # This search is for the notes and the suggestion. Those of a question need its pages to be ranked.
+            results = pagedex.search(text, scope=scope, limit=int(match == "best"), match=match, reader=reader)
+            hits = pagedex.search_all(text, scope=scope, match=match, sort=sort, reader=reader)
             found = _print_csv(hits) if csv else _print_hits(hits, json)
             summary = "" if found else _NO_MATCH
         else:
             per_file = pages or (3 if scope == "page" else 10)
             results = pagedex.search(
-                text, scope=scope, limit=limit or 10, offset=offset, pages_per_file=per_file, sort=sort, reader=reader
+                text,
+                scope=scope,
+                limit=limit or 10,
+                offset=offset,
+                pages_per_file=per_file,
+                match=match,
+                sort=sort,
+                reader=reader,
             )
             found = _print_results(results, json)
             summary = _summary(results, offset)

@@ -32,7 +32,7 @@ _FOR_PAGES = (
         raise_on_status=False,
     ),
 )
-_FOR_A_QUESTION = urllib3.Timeout(connect=2, read=10), urllib3.Retry(False)
+_FOR_A_QUESTION = urllib3.Timeout(connect=2, read=5), urllib3.Retry(False)
 _CHECK = "check that it runs, and embeddings.url and embeddings.model"
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from connector.embeddings.model_files import ModelFiles
 from connector.embeddings.settings import EmbeddingSettings, Pooling
 from connector.embeddings.vectors import Vectors
 
+_RETRY_SECONDS = 60
 _POOLED_OUTPUT = "sentence_embedding"
 _POOL: dict[Pooling, Callable[[Vectors], Vectors]] = {
     "mean": lambda tokens: tokens.mean(axis=0),
@@ -29,6 +31,7 @@ class OnnxModel(Model):
         self._settings = settings
         self._lock = threading.Lock()
         self._found: tuple[ModelFiles, str] | None = None
+        self._failure: tuple[float, ModelUnavailableError] | None = None
         self._session: _Session | None = None
 
     def identity(self) -> str:
@@ -46,10 +49,20 @@ class OnnxModel(Model):
     def _find(self) -> tuple[ModelFiles, str]:
         with self._lock:
             if not self._found:
-                files = model_files.find(self._settings)
+                files = self._fetch()
                 digests = [_digest(file) for file in (*files.weights, files.tokenizer)]
                 self._found = files, identity_of(digests, files.pooling, files.max_tokens, files.page_prefix)
             return self._found
+
+    def _fetch(self) -> ModelFiles:
+        """A hub that cannot be reached is slow to say so, and is not asked again for every question."""
+        if self._failure and time.monotonic() < self._failure[0]:
+            raise ModelUnavailableError(*self._failure[1].args)
+        try:
+            return model_files.find(self._settings)
+        except ModelUnavailableError as error:
+            self._failure = (time.monotonic() + _RETRY_SECONDS, error) if self._settings.is_on_hub else None
+            raise
 
     def _load(self) -> "_Session":
         files, _ = self._find()

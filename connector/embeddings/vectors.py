@@ -19,12 +19,16 @@ def pack(vectors: Vectors) -> bytes:
 
 def similarity(question: Vectors, packed: bytes) -> float | None:
     """The mean of the cosines of the page's closest piece and of its average one. `None` if the dimensions differ."""
-    dimensions = int.from_bytes(packed[:_HEADER_BYTES])
-    if dimensions != question.shape[1]:
+    if int.from_bytes(packed[:_HEADER_BYTES]) != question.shape[1]:
         return None
-    pieces = np.frombuffer(packed, np.int8, offset=_HEADER_BYTES).reshape(-1, dimensions).astype(np.float32)
-    cosines = _unit(pieces) @ _unit(question).mean(axis=0)
-    return float(cosines.max() + cosines.mean()) / 2
+    found = cosines(question, packed)
+    return (max(found) + sum(found) / len(found)) / 2
+
+
+def cosines(question: Vectors, packed: bytes) -> list[float]:
+    """One for each piece of the page."""
+    pieces = np.frombuffer(packed, np.int8, offset=_HEADER_BYTES).reshape(-1, question.shape[1]).astype(np.float32)
+    return list(map(float, _unit(pieces) @ _unit(question).mean(axis=0)))
 
 
 def _unit(vectors: Vectors) -> Vectors:

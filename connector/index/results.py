@@ -4,18 +4,20 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from connector.access.visibility import Visibility
+from connector.embeddings.base import Model
 from connector.errors import QueryError
 from connector.index.synonyms import Synonyms
 from connector.model import Document
 
 Sort: TypeAlias = Literal["relevance", "newest", "oldest", "name"]
+Match: TypeAlias = Literal["all", "best"]
 
 
 @dataclass(frozen=True)
 class Search:
     """`query` is what the person typed. `limit` and `offset` count files. `file_id` keeps it to one file.
 
-    `visibility` is set by the retriever, for a reader who may not see everything.
+    `visibility` is set by the retriever, for a reader who may not see everything, and so is the embedding `model`.
     """
 
     query: str
@@ -28,8 +30,12 @@ class Search:
     file_id: str | None = None
     visibility: Visibility | None = field(default=None, kw_only=True, repr=False)
     synonyms: Synonyms | None = field(default=None, kw_only=True)
+    match: Match = field(default="all", kw_only=True)
+    model: Model | None = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        if self.match not in get_args(Match):
+            raise QueryError(f"there is no way to match called {self.match!r}", "use all or best")
         if self.scope not in {"page", "file"}:
             raise QueryError(f"there is no scope {self.scope!r}", "use page or file")
         if self.sort not in get_args(Sort):

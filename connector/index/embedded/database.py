@@ -40,6 +40,7 @@ PRAGMA synchronous = FULL;
 PRAGMA cache_size = -32768;
 PRAGMA journal_size_limit = {64 << 20};
 CREATE TEMP TABLE hits (id INTEGER PRIMARY KEY, own REAL, context REAL, step INTEGER);
+CREATE TEMP TABLE searched (id INTEGER PRIMARY KEY);
 CREATE TEMP TABLE found (id INTEGER PRIMARY KEY, copy TEXT, path TEXT, score REAL, pages INTEGER);
 """
 _TRANSIENT = {

@@ -3,18 +3,21 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from connector.documents import PageDocument
 from connector.index import facets, ranking
 from connector.index.embedded import access, filtering, fulltext, matching, rows
 from connector.index.embedded.database import PAGE_BITS
+from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.page_text import PageText
 from connector.index.query.marks import Marker
 from connector.index.query.suggestions import with_help
-from connector.index.query.syntax import MAX_RESULTS, parse_query, parse_request
+from connector.index.query.syntax import MAX_RESULTS, check_paging, parse_query, parse_request
 from connector.index.query.tree import Query, Word
 from connector.index.results import FileHits, Hit, Results, Search
+from connector.index.vectors import VectorStore
 
 _FOUND = f"""
 INSERT INTO found SELECT id, copy, path, score, pages FROM (
@@ -26,14 +29,13 @@ _PAGE = f"SELECT fields, {', '.join(fulltext.STORED)} FROM pages WHERE id = ?"
 _TOTALS = "SELECT count(*), coalesce(sum(pages), 0) FROM (SELECT max(pages) AS pages FROM found GROUP BY copy)"
 
 
-def best_files(db: sqlite3.Connection, request: Search) -> Results:
-    query = _parse(db, request)
-    _find(db, query, request)
+def best_files(db: sqlite3.Connection, request: Search, vectors: VectorStore) -> Results:
+    check_paging(request)
+    query, marker = _match(db, request, vectors)
     db.execute(_FOUND)
     total_files, total_pages = db.execute(_TOTALS).fetchone()
     best = _best_of_each_copy(db, request)[request.offset :]
     copies = _copies(db, {copy: file for copy, file, _ in best})
-    marker = Marker(query)
     ranked = f"SELECT id, {matching.SCORE} FROM hits WHERE id {rows.pages_of(':file')} ORDER BY 2 DESC, id LIMIT :most"
     most = min(request.pages_per_file, MAX_RESULTS)
     files = []
@@ -42,28 +44,41 @@ def best_files(db: sqlite3.Connection, request: Search) -> Results:
         files.append(FileHits(ranking.in_order(hits, request), pages, tuple(copies[copy])))
     values, cut = _facets(db, query) if request.facets else ({}, ())
     results = Results(tuple(files), total_files, total_pages, values, cut_facets=cut)
-    return with_help(results, query, request, _Lookup(db, request))
+    return with_help(results, query, request, _Lookup(db, request, vectors))
 
 
-def every_page(db: sqlite3.Connection, request: Search) -> Iterator[Hit]:
-    query = _parse(db, request, paged=False)
-    _find(db, query, request)
+def every_page(db: sqlite3.Connection, request: Search, vectors: VectorStore) -> Iterator[Hit]:
+    _, marker = _match(db, request, vectors)
     order = _ORDERS.get(request.sort, "NULL") if request.in_page_order else "2 DESC"
     joined = f"hits CROSS JOIN files ON files.id = hits.id >> {PAGE_BITS}"
     ranked = db.execute(f"SELECT hits.id, {matching.SCORE} FROM {joined} ORDER BY {order}, path, file_id, hits.id")
     try:
-        yield from _hits(db, Marker(query), ranked)
+        yield from _hits(db, marker, ranked)
     finally:
         ranked.close()
 
 
-def _parse(db: sqlite3.Connection, request: Search, *, paged: bool = True) -> Query:
-    return parse_request(request, paged=paged, is_tag_key=partial(filtering.has_tag_key, db, request))
+def _match(db: sqlite3.Connection, request: Search, vectors: VectorStore) -> tuple[Query, Marker]:
+    """Fill `hits`, and say how the query was read."""
+    is_tag_key = partial(filtering.has_tag_key, db, request)
+    if request.match == "all":
+        query = parse_request(request, paged=False, is_tag_key=is_tag_key)
+    else:
+        from connector.index.embedded.candidates import EmbeddedCandidates
+        from connector.index.questions.question import read_question
+        from connector.index.questions.ranking import rank
+
+        question = read_question(request, Vocabulary(db).languages, is_tag_key)
+        if question.keywords:
+            return rank(question, request, EmbeddedCandidates(db, request, question.binding), vectors)
+        query = question.without_keywords
+    _find(db, query, request)
+    return query, Marker(query)
 
 
 class _Lookup:
-    def __init__(self, db: sqlite3.Connection, request: Search) -> None:
-        self._db, self._request = db, request
+    def __init__(self, db: sqlite3.Connection, request: Search, vectors: VectorStore) -> None:
+        self._db, self._request, self._vectors = db, request, vectors
         self._matcher = matching.Matcher(db)
 
     def has_word(self, typed: str) -> bool:
@@ -73,7 +88,7 @@ class _Lookup:
 
     def has_hits(self, request: Search) -> bool:
         self._db.execute("DELETE FROM hits")
-        _find(self._db, _parse(self._db, request), request)
+        _match(self._db, replace(request, limit=0), self._vectors)
         return bool(self._db.execute("SELECT 1 FROM hits LIMIT 1").fetchall())
 
     def similar(self, word: Word) -> dict[str, int]:

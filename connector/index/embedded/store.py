@@ -131,11 +131,11 @@ class EmbeddedIndex(Index):
 
     def search(self, request: Search) -> Results:
         with self._database.reading() as db:
-            return search.best_files(db, request)
+            return search.best_files(db, request, self.vectors)
 
     def search_all(self, request: Search) -> Iterator[Hit]:
         with self._database.reading() as db:
-            yield from search.every_page(db, request)
+            yield from search.every_page(db, request, self.vectors)
 
     def start_rebuild(self, stamp: Stamp | None = None) -> "EmbeddedIndex":
         path = self._database.path

@@ -15,6 +15,8 @@ from connector.index.results import Results, Search
 from connector.language.scripts import is_unspaced
 from connector.language.words import plain_words
 
+BEST_WOULD_FIND = "Some pages have some of these words. To rank them as for a question, use --match best (match=best)."
+
 _WORD = re.compile(r"(?<![\w*?])[^\W\d_]{3,40}(?![\w*~]|\?\w)")
 _MOST_CORRECTED = 4  # words
 _MOST_LOOKED_UP = 30  # spellings of one word
@@ -43,6 +45,8 @@ def with_help(results: Results, query: Query, request: Search, lookup: Lookup) -
             suggestion = next(
                 (each.query for each in _corrections(request, missing, lookup) if lookup.has_hits(each)), None
             )
+    if not results.total_files and query.terms and request.match == "all":
+        notes += (BEST_WOULD_FIND,) if lookup.has_hits(replace(request, match="best")) else ()
     return replace(results, notes=notes, suggestion=suggestion)
 
 

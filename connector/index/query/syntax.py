@@ -36,19 +36,31 @@ def no_tag_keys(key: str) -> bool:
 
 
 def parse_request(request: Search, *, paged: bool = True, is_tag_key: Callable[[str], bool] = no_tag_keys) -> Query:
-    if paged and min(request.limit, request.offset, request.pages_per_file - 1) < 0:
-        raise QueryError("the limit and the offset cannot be negative, and a file shows at least one page")
-    if paged and request.offset + request.limit > MAX_RESULTS:
-        raise QueryError(f"paging ends after {MAX_RESULTS:,} files", "narrow the query, or use --all")
+    if paged:
+        check_paging(request)
     return parse_query(request.query, is_tag_key=is_tag_key, synonyms=request.synonyms)
+
+
+def check_paging(request: Search) -> None:
+    if min(request.limit, request.offset, request.pages_per_file - 1) < 0:
+        raise QueryError("the limit and the offset cannot be negative, and a file shows at least one page")
+    if request.offset + request.limit > MAX_RESULTS:
+        raise QueryError(f"paging ends after {MAX_RESULTS:,} files", "narrow the query, or use --all")
+
+
+def check_length(text: str) -> None:
+    _limit(len(text), MAX_CHARACTERS, "characters")
 
 
 def parse_query(
     text: str, *, is_tag_key: Callable[[str], bool] = no_tag_keys, synonyms: Synonyms | None = None
 ) -> Query:
     """`is_tag_key` tells whether `KEY:VALUE` is a filter."""
-    _limit(len(text), MAX_CHARACTERS, "characters")
-    lexemes = list(lex(text, is_tag_key))
+    check_length(text)
+    return parse_lexemes(list(lex(text, is_tag_key)), synonyms)
+
+
+def parse_lexemes(lexemes: Sequence[Lexeme], synonyms: Synonyms | None = None) -> Query:
     operands = [each for each in lexemes if each.kind in _OPERANDS]
     _limit(len(operands), MAX_TERMS, "terms outside quotes")
     _limit(sum(len(plain_words(each.text)) for each in operands if each.kind != "filter"), MAX_WORDS, "words")

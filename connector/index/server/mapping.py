@@ -15,6 +15,7 @@ from connector.index.server.text_fields import text_fields
 from connector.index.settings import ServerSettings
 from connector.model import Document
 
+COPY_PAGE = "search.copy_page"
 LONGEST_KEYWORD = 8191  # characters: Lucene allows 32,766 bytes
 
 _PLACE = """
@@ -74,8 +75,13 @@ def search_fields(documents: Sequence[PageDocument]) -> Iterator[Json]:
         ),
     }
     for document, text in zip(documents, texts(documents), strict=True):
-        fields = {**text_fields(text), "copy_page": f"{copy[:32]}:{document.page.number}", **shared}
+        fields = {**text_fields(text), "copy_page": copy_page(copy, document.page.number), **shared}
         yield {name: value for name, value in fields.items() if value}
+
+
+def copy_page(copy: str, number: int) -> str:
+    """What a page shares with the same page of identical copies."""
+    return f"{copy[:32]}:{number}"
 
 
 def digest(document: PageDocument) -> int:

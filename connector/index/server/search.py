@@ -1,25 +1,30 @@
 """Searching a server: grouped by file with copies folded, or page by page."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from connector.index import ranking
 from connector.index.facets import folder_level
 from connector.index.query.marks import Marker
 from connector.index.query.suggestions import with_help
-from connector.index.query.syntax import MAX_RESULTS, parse_query, parse_request
+from connector.index.query.syntax import MAX_RESULTS, check_paging, parse_query, parse_request
 from connector.index.query.tree import Query, Word
+from connector.index.questions.question import read_question
+from connector.index.questions.ranking import rank
 from connector.index.results import FileHits, Hit, Results, Search
 from connector.index.server import facets
+from connector.index.server.candidates import ServerCandidates
 from connector.index.server.clauses import field, narrowed
 from connector.index.server.connection import Json
 from connector.index.server.facets import COPY, distinct
 from connector.index.server.filtering import has_tag_key, restriction
-from connector.index.server.mapping import as_written
-from connector.index.server.queries import Matcher
+from connector.index.server.mapping import COPY_PAGE, as_written
+from connector.index.server.queries import Matcher, languages_of
 from connector.index.server.reading import Reader
 from connector.index.server.text_fields import stored_text
+from connector.index.vectors import VectorStore
 
 _ORDERS: dict[str, Json | str] = {
     "newest": {"search.date": "desc"},
@@ -42,12 +47,13 @@ _FOR_A_HIT = {
 _FILES_AT_ONCE = 100
 
 
-def best_files(reader: Reader, request: Search) -> Results:
+def best_files(reader: Reader, request: Search, vectors: VectorStore) -> Results:
     """One search finds the best file of each set of copies, and one more for each of those finds its pages."""
-    query = _parse(reader, request)
-    matcher = Matcher(reader, query, restriction(request))
-    matching = of_shown = matcher.pages(request.scope)
-    counts = {"files": distinct(COPY), "pages": distinct("search.copy_page")}
+    check_paging(request)
+    languages = languages_of(reader)
+    query, marker, pages = _match(reader, request, languages, vectors)
+    matching = of_shown = pages()
+    counts = {"files": distinct(COPY), "pages": distinct(COPY_PAGE)}
     if request.facets:
         counts |= facets.aggregations(folder_level(query, lambda: _any_folder(reader, matching)))
     order = [_ORDERS.get(request.sort, "_score"), *_THEN]
@@ -55,8 +61,7 @@ def best_files(reader: Reader, request: Search) -> Results:
     answer = reader.search({**body, "from": request.offset, "size": request.limit, "_source": ["file.id"]})
     best = [(hit["fields"][COPY][0], hit["_source"]["file"]["id"]) for hit in answer["hits"]["hits"]]
     if request.scope == "file":
-        of_shown = matcher.pages("file", {"terms": {COPY: [copy for copy, _ in best]}})
-    marker = Marker(query)
+        of_shown = pages({"terms": {COPY: [copy for copy, _ in best]}})
     files: list[FileHits] = []
     for start in range(0, len(best), _FILES_AT_ONCE):
         bodies = [_best_pages(of_shown, *each, request.pages_per_file) for each in best[start : start + _FILES_AT_ONCE]]
@@ -64,33 +69,43 @@ def best_files(reader: Reader, request: Search) -> Results:
     totals = answer["aggregations"]
     values, cut = facets.facets(reader, matching, answer) if request.facets else ({}, ())
     results = Results(tuple(files), totals["files"]["value"], totals["pages"]["value"], values, cut_facets=cut)
-    return with_help(results, query, request, _Lookup(reader, request, matcher.clauses.languages))
+    return with_help(results, query, request, _Lookup(reader, request, languages, vectors))
 
 
-def every_page(reader: Reader, request: Search) -> Iterator[Hit]:
-    query = _parse(reader, request, paged=False)
-    marker, matching = Marker(query), Matcher(reader, query, restriction(request)).pages(request.scope)
+def every_page(reader: Reader, request: Search, vectors: VectorStore) -> Iterator[Hit]:
+    _, marker, pages = _match(reader, request, languages_of(reader), vectors)
     order = [_ORDERS.get(request.sort, "file.id") if request.in_page_order else "_score", *_THEN]
-    body = {"query": matching, "sort": order, "track_scores": True, "_source": _FOR_A_HIT}
+    body = {"query": pages(), "sort": order, "track_scores": True, "_source": _FOR_A_HIT}
     for hit in reader.scroll(body):
         yield _hit(marker, hit)
 
 
-def _parse(reader: Reader, request: Search, *, paged: bool = True) -> Query:
-    return parse_request(request, paged=paged, is_tag_key=partial(has_tag_key, reader, request))
+def _match(
+    reader: Reader, request: Search, languages: Sequence[str], vectors: VectorStore
+) -> tuple[Query, Marker, Callable[..., Json]]:
+    """How the query was read, and what makes the server's query. That may be told which files' pages are needed."""
+    is_tag_key = partial(has_tag_key, reader, request)
+    if request.match == "all":
+        query = parse_request(request, paged=False, is_tag_key=is_tag_key)
+    elif (question := read_question(request, languages, is_tag_key)).keywords:
+        candidates = ServerCandidates(reader, request, question.binding, languages)
+        return *rank(question, request, candidates, vectors), lambda *within: candidates.query
+    else:
+        query = question.without_keywords
+    return query, Marker(query), partial(Matcher(reader, query, restriction(request), languages).pages, request.scope)
 
 
 class _Lookup:
-    def __init__(self, reader: Reader, request: Search, languages: Sequence[str]) -> None:
-        self._reader, self._request, self._languages = reader, request, languages
+    def __init__(self, reader: Reader, request: Search, languages: Sequence[str], vectors: VectorStore) -> None:
+        self._reader, self._request, self._languages, self._vectors = reader, request, languages, vectors
 
     def has_word(self, typed: str) -> bool:
         matcher = Matcher(self._reader, parse_query(typed), restriction(self._request), self._languages)
         return self._reader.finds(matcher.anywhere())
 
     def has_hits(self, request: Search) -> bool:
-        matcher = Matcher(self._reader, _parse(self._reader, request), restriction(request), self._languages)
-        return self._reader.finds(matcher.pages(request.scope))
+        *_, pages = _match(self._reader, replace(request, limit=0), self._languages, self._vectors)
+        return self._reader.finds(pages())
 
     def similar(self, word: Word) -> dict[str, int]:
         options = {

@@ -189,11 +189,11 @@ class ServerIndex(Index):
 
     def search(self, request: Search) -> Results:
         self._target()
-        return search.best_files(self._reader_for(request), request)
+        return search.best_files(self._reader_for(request), request, self.vectors)
 
     def search_all(self, request: Search) -> Iterator[Hit]:
         self._target()
-        yield from search.every_page(self._reader_for(request), request)
+        yield from search.every_page(self._reader_for(request), request, self.vectors)
 
     def _reader_for(self, request: Search) -> Reader:
         return (

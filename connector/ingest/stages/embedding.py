@@ -41,17 +41,17 @@ class EmbeddingStage(Stage):
         self._settings = settings
         self._index = index
         self._extractor = extractor
-        self._model = cache(lambda: open_model(settings))
+        self._model = open_model(settings)
         self.setting = identity_of(settings.model, bool(settings.url), settings.page_prefix, settings.pooling)
         if not settings.is_on_hub:  # a folder may get other files. Nothing is downloaded before the text is indexed
             with suppress(ModelUnavailableError):
-                self.setting = self._model().identity()
+                self.setting = self._model.identity()
 
     def pages_to_do(self, found: Extracted) -> int:
         return len(found.pages) if any(page.full_text for page in found.pages) else 0
 
     def run(self, rows: Sequence[Row], token: CancelToken, advance: Callable[[int], None]) -> None:
-        identity = self._model().identity()
+        identity = self._model.identity()
 
         def embed(batch: _Batch) -> int:
             token.check()
@@ -95,7 +95,7 @@ class EmbeddingStage(Stage):
 
     def _embed(self, task: "_EmbedTask", token: CancelToken) -> list[bytes]:
         if self._settings.url:
-            return task.run(self._model())
+            return task.run(self._model)
         try:
             return self._extractor.executor.call(task, self._extractor.limits, token)
         except WorkerLostError as lost:

@@ -11,6 +11,7 @@ from connector.api.retrieval import PICTURE_WIDTH, PageView
 from connector.blocks.markdown import to_markdown
 from connector.blocks.types import as_json
 from connector.errors import BusyError
+from connector.index.results import Match
 from connector.model import MAX_PAGE_NUMBER
 from connector.web import schema
 from connector.web.backend import Backend
@@ -31,10 +32,12 @@ def routes(backend: Backend) -> APIRouter:
         return await queue.run(request, partial(work, file_id, number), needs_worker=not is_drawn)
 
     @router.get("/pages/{number}", response_model=schema.Page, response_model_exclude_none=True)
-    async def page(request: Request, file_id: FileId, number: Number, q: Marked = "") -> dict[str, Any]:
+    async def page(
+        request: Request, file_id: FileId, number: Number, q: Marked = "", match: Match = "all"
+    ) -> dict[str, Any]:
         """The page's text as it was indexed, and a link that opens the original at it."""
         retriever = backend.retriever
-        view = await run_in_threadpool(retriever.view, file_id, number, q)
+        view = await run_in_threadpool(retriever.view, file_id, number, q, match)
         fields = view.document.as_json()
         try:
             is_kept = await run_in_threadpool(retriever.has_blocks, file_id, number)
@@ -63,9 +66,13 @@ def routes(backend: Backend) -> APIRouter:
         return Response(image, media_type=media_type)
 
     @router.get("/pages/{number}/marks")
-    async def marks(request: Request, file_id: FileId, number: Number, q: Marked = "") -> schema.Marks:
+    async def marks(
+        request: Request, file_id: FileId, number: Number, q: Marked = "", match: Match = "all"
+    ) -> schema.Marks:
         """Where the query matches on the page's picture."""
-        return schema.Marks(boxes=await drawn(request, file_id, number, partial(backend.retriever.marks, query=q)))
+        return schema.Marks(
+            boxes=await drawn(request, file_id, number, partial(backend.retriever.marks, query=q, match=match))
+        )
 
     @router.get("/original/{name}", response_class=Response, responses=_bytes("application/octet-stream"))
     async def original(

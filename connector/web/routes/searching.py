@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from connector.api.spreadsheet import csv_lines
 from connector.errors import QueryError
 from connector.index.query.syntax import MAX_CHARACTERS, MAX_RESULTS
-from connector.index.results import FileHits, Hit, Search, Sort
+from connector.index.results import FileHits, Hit, Match, Search, Sort
 from connector.web import schema
 from connector.web.backend import Backend
 from connector.web.search_queue import SearchQueue
@@ -22,6 +22,7 @@ CSV_SECONDS = 600
 
 Text = Annotated[str, Query(description=f"As for `pagedex search`; at most {MAX_CHARACTERS:,} characters.")]
 Scope = Annotated[Literal["page", "file"], Query(description="With `file`, the words may be on different pages.")]
+Matching = Annotated[Match, Query(description="`all` needs every word, and `best` ranks pages for a question.")]
 Order = Annotated[Sort, Query(description="The order of files. Unless by relevance, their pages are in page order.")]
 OneFile = Annotated[
     str | None, Query(pattern="^[0-9a-f]{32}$", description="A hit's `file.id`: only that file, in page order.")
@@ -47,12 +48,13 @@ def routes(backend: Backend) -> APIRouter:
         facets: bool = True,
         sort: Order = "relevance",
         file: OneFile = None,
+        match: Matching = "all",
     ) -> dict[str, Any]:
         """The best files with their best pages. Identical copies count as one file."""
         pages = pages or (MAX_RESULTS if file else 3)
         if not file and limit * pages > MAX_RESULTS:
             raise QueryError(f"an answer holds at most {MAX_RESULTS:,} hits", "lower limit or pages")
-        wanted = Search(q, scope, limit, offset, pages, facets, sort=sort, file_id=file)
+        wanted = Search(q, scope, limit, offset, pages, facets, sort=sort, file_id=file, match=match)
         results = await searches.run(request, lambda: backend.retriever.search(wanted))
         return {
             "hits": [_hit(hit, file) for file in results.files for hit in file.hits],
@@ -66,10 +68,15 @@ def routes(backend: Backend) -> APIRouter:
 
     @router.get("/api/search.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
     async def search_csv(
-        request: Request, q: Text, scope: Scope = "page", sort: Order = "relevance", file: OneFile = None
+        request: Request,
+        q: Text,
+        scope: Scope = "page",
+        sort: Order = "relevance",
+        file: OneFile = None,
+        match: Matching = "all",
     ) -> StreamingResponse:
         """Every matching page, for a spreadsheet. Copies are not folded."""
-        wanted = Search(q, scope, sort=sort, file_id=file)
+        wanted = Search(q, scope, sort=sort, file_id=file, match=match)
         table = await downloads.run(request, lambda: _as_csv(backend.retriever.search_all(wanted)))
         headers = {"Content-Disposition": 'attachment; filename="search.csv"', "Content-Length": str(table.tell())}
         return StreamingResponse(_chunks(table), media_type="text/csv", headers=headers)

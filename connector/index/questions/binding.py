@@ -1,0 +1,93 @@
+"""Telling a question's filters and exclusions, which bind, from its text, in which no sign is an operator."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from connector.index.query.lexing import Lexeme, lex
+from connector.index.query.syntax import check_length, parse_lexemes
+from connector.index.query.tree import ALWAYS, Node
+from connector.language.stopwords import STOP_WORDS
+
+_IN_A_QUESTION = re.compile(r"[^.!]*[?？]")
+
+
+class Divided(NamedTuple):
+    text: str
+    binding: Node
+    notes: tuple[str, ...]
+
+
+def divide(typed: str, is_tag_key: Callable[[str], bool]) -> Divided:
+    check_length(typed)
+    lexemes = list(lex(typed, is_tag_key))
+    if lexemes and not lexemes[-1].closed:  # such as the inches of a 5" disk, which must not hide a filter
+        return divide(f"{typed[: lexemes[-1].start]} {typed[lexemes[-1].start + 1 :]}", is_tag_key)
+    binding: list[Lexeme] = []
+    notes: list[str] = []
+    at = 0
+    while at < len(lexemes):
+        if not (end := _end_of_binding(typed, lexemes, at)):
+            at += 1
+            continue
+        if lexemes[at - 1].kind == "or" and binding and binding[-1].end == lexemes[at - 2].end:
+            binding.append(lexemes[at - 1])
+        if lexemes[at].kind == "minus" and _IN_A_QUESTION.match(typed, lexemes[at].start):
+            excluded = typed[lexemes[at + 1].start : lexemes[end - 1].end].rstrip("?？,")
+            notes.append(f"Pages with {excluded} were left out. Without the minus, it is a part of the question.")
+        binding += [_without_punctuation(typed, lexeme) for lexeme in lexemes[at:end]]
+        at = end
+    if not binding:
+        return Divided(typed, ALWAYS, ())
+    text = list(typed)
+    for lexeme in binding:
+        text[lexeme.start : lexeme.end] = " " * (lexeme.end - lexeme.start)
+        text[lexeme.end - 1] = "?" if typed[lexeme.end - 1] == "?" else " "
+    for group in re.finditer(r"[\w.-]+:(?=\()", typed):  # the name in `type:(pdf OR docx)` is no lexeme
+        if any(lexeme.start == group.end() for lexeme in binding):
+            text[group.start() : group.end()] = " " * len(group[0])
+    query = parse_lexemes(binding)
+    return Divided("".join(text), query.root, (*query.notes, *notes))
+
+
+def _end_of_binding(typed: str, lexemes: Sequence[Lexeme], at: int) -> int | None:
+    """Where the filter, exclusion or group of filters ends that starts here, if one does."""
+    lexeme, following = lexemes[at], lexemes[at + 1] if at + 1 < len(lexemes) else None
+    if lexeme.kind == "filter":
+        return at + 1
+    if lexeme.kind == "open":
+        end = _end_of_group(lexemes, at)
+        kinds = {each.kind for each in lexemes[at:end]}
+        return end if "filter" in kinds and not kinds & {"word", "phrase"} else None
+    if lexeme.kind not in {"minus", "not"} or not following:
+        return None
+    if following.kind in {"filter", "open"} and (end_of_filters := _end_of_binding(typed, lexemes, at + 1)):
+        return end_of_filters
+    if not _excludes(typed, lexeme, following):
+        return None
+    return _end_of_group(lexemes, at + 1) if following.kind == "open" else at + 2
+
+
+def _end_of_group(lexemes: Sequence[Lexeme], start: int) -> int:
+    depth = 0
+    for at in range(start, len(lexemes)):
+        if not (depth := depth + (lexemes[at].kind == "open") - (lexemes[at].kind == "close")):
+            return at + 1
+    return len(lexemes)
+
+
+def _excludes(typed: str, sign: Lexeme, following: Lexeme) -> bool:
+    """Not the minus of "-20 degrees", a dash, or the NOT of "Which is NOT covered?"."""
+    if following.kind not in {"word", "phrase", "open"}:
+        return False
+    if sign.kind == "minus":
+        return sign.text == "-" and (following.kind != "word" or following.text[0].isalpha())
+    before = typed[: sign.start].lower().split()[-1:]
+    return not _IN_A_QUESTION.match(typed, sign.end) and not set(before) & set(STOP_WORDS["en"].split())
+
+
+def _without_punctuation(typed: str, lexeme: Lexeme) -> Lexeme:
+    """A sentence's own marks may follow a filter, as in "What is the rent in type:pdf?"."""
+    if lexeme.kind in {"filter", "word"} and typed[lexeme.end - 1] in "?？,":
+        return lexeme._replace(text=lexeme.text.rstrip("?？,"))
+    return lexeme
