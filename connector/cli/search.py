@@ -145,8 +145,9 @@ def _place(hit: Hit) -> str:
         return "by name"
     details = [page["label"]] if page.get("label", str(page["number"])) != str(page["number"]) else []
     details += ["estimated"] if page.get("basis") == "estimated" else []
-    place = f"{page['kind']} {page['number']}" + (f" ({', '.join(details)})" if details else "")
-    return f"{place}, {page['heading'][:60]}" if "heading" in page else place
+    place = f"{page['kind']} {page.get('sheet', page['number'])}" + (f" ({', '.join(details)})" if details else "")
+    is_said = "heading" not in page or (page["kind"] == "sheet" and page.get("label", "").startswith(page["heading"]))
+    return place if is_said else f"{place}, {page['heading'][:60]}"
 
 
 def _snippet(hit: Hit) -> str:

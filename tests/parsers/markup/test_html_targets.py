@@ -1,9 +1,14 @@
 from email.message import EmailMessage
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from connector import get_parser
 from connector.blocks.types import Code, Heading, ListItem, Note, Paragraph, Table
+from connector.content.sections import Sections
+from connector.model import Page
+from connector.parsers.markup.html_text import write_html
 from tests.support.parsing import run
 
 MERGED = """<table><caption>Ledger</caption>
@@ -54,6 +59,24 @@ def test_a_long_table_is_cut_between_rows_and_repeats_its_header(pages):
     assert {table.rows[0] for table in tables} == {("Name", "Debit", "Credit")}
     assert [row for table in tables for row in table.rows[1:]] == rows
     assert [page.number for page in found if "Debit" in page.text] == [1]
+
+
+TAGS = ["table", "tr", "td", "td colspan=3", "th rowspan=2", "thead", "p", "h2", "ul", "li", "pre", "br", "caption"]
+MARKUP = [f"<{tag}>" for tag in TAGS] + [f"</{tag}>" for tag in ("table", "tr", "td", "p", "h2", "ul", "pre")]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(st.lists(st.tuples(st.sampled_from(MARKUP), st.integers(0, 3)), max_size=40))
+def test_any_markup_keeps_each_word_once_and_in_order(pieces):
+    words = [[f"w{at}x{n}" for n in range(count)] for at, (_, count) in enumerate(pieces)]
+    sections = []
+    flow = Sections(sections.append, 40)
+    write_html("".join(f"{tag} {' '.join(own)} " for (tag, _), own in zip(pieces, words, strict=True)), flow)
+    flow.cut()
+    assert [word for section in sections for word in section.text.split()] == [word for own in words for word in own]
+    for section in sections:
+        markdown = Page(1, **section._asdict()).markdown
+        assert all(word in markdown for word in section.text.split())
 
 
 def test_huge_spans_cost_no_room(pages):
