@@ -32,10 +32,11 @@ from connector.parsers.office.ole.records import (
 )
 from connector.parsers.office.sheets import biff
 from connector.parsers.office.slides.ppt_saves import is_encrypted, live_objects
+from connector.parsers.office.slides.ppt_styles import with_raised
 from connector.parsers.office.slides.slide import Slide
 
 _SLIDE_ATOM, _SLIDE_ENTRY, _SLIDE_LIST = 1007, 1011, 4080
-_TEXT_HEADER, _WIDE_TEXT, _NARROW_TEXT = 3999, 4000, 4008
+_TEXT_HEADER, _WIDE_TEXT, _NARROW_TEXT, _TEXT_STYLES = 3999, 4000, 4008, 4001
 _FIELDS = frozenset({4056, 4087, 4088, 4089, 4090, 4117})  # each marks an asterisk as a number, date or footer
 _MARGINS, _MARGIN_FLAGS, _HYPERLINK, _COMMENT = 4057, 4058, 4055, 12000
 _PLACEHOLDER, _MARGIN_PLACEHOLDER, _OBJECT_REFERENCE, _OBJECT_ATOM = 3011, 1056, 3009, 4035
@@ -216,8 +217,11 @@ def _texts(records: Iterable[Record]) -> list[tuple[int, str]]:
     for record in records:
         if record.kind == _TEXT_HEADER:
             kind = record.number(0)
+            texts.append((kind, ""))  # a box without text still has styles
         elif record.kind in {_WIDE_TEXT, _NARROW_TEXT}:
             texts.append((kind, str(record.data, "utf-16-le" if record.kind == _WIDE_TEXT else "latin-1", "replace")))
+        elif record.kind == _TEXT_STYLES and texts:
+            texts[-1] = (texts[-1][0], with_raised(texts[-1][1], record))
         elif record.kind in _FIELDS and texts:
             text, at = texts[-1][1], record.number(0)
             texts[-1] = (kind, text[:at] + text[at : at + 1].replace("*", " ") + text[at + 1 :])

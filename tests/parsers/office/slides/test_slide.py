@@ -1,8 +1,13 @@
+import subprocess
+
 import pptx
+import pytest
 from pptx.util import Inches
 
+from connector import get_parser
 from connector.blocks.types import Heading, ListItem, Note, Table
 from connector.parsers.office.slides import PptxParser
+from tests.support import needs
 from tests.support.parsing import run
 
 ROWS = (("Name", "Debit", "Credit"), ("Both", "", "700"), ("", "500", ""))
@@ -34,3 +39,12 @@ def test_a_slide_has_its_title_bullets_table_and_notes(tmp_path):
     bullets = [ListItem("rainfall¹²"), ListItem("inner", 1)]
     assert page.blocks == [Heading("Cash"), *bullets, Table(ROWS), Note("Speak up", "speaker")]
     assert page.markdown.endswith("> **Speaker notes:** Speak up")
+
+
+@pytest.mark.parametrize("suffix", ["ppt", "odp"])
+def test_so_has_the_slide_that_libreoffice_saves(tmp_path, suffix):
+    office = [needs.program("soffice", "libreoffice-impress"), f"-env:UserInstallation={tmp_path.as_uri()}"]
+    arguments = ["--headless", "--convert-to", suffix, deck(tmp_path / "deck.pptx")]
+    subprocess.run([*office, *arguments], cwd=tmp_path, check=True, capture_output=True, timeout=120)
+    title, first, _, *rest = run(get_parser(suffix), tmp_path / f"deck.{suffix}").pages[0].blocks
+    assert (title, first.text, rest) == (Heading("Cash"), "rainfall¹²", [Table(ROWS), Note("Speak up", "speaker")])
