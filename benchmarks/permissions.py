@@ -31,6 +31,7 @@ from connector.sources.settings import SourceSettings
 
 TARGET = 1.5
 PAGES_OF_A_FILE = 10
+CHARACTERS_OF_A_PAGE = 300
 QUERIES_OF_A_KIND = 10
 GROUPS = 100
 DOMAIN = "S-1-5-21-1004336348-1177238915-682003330"
@@ -49,6 +50,11 @@ def rules_of(number: int) -> Rules:
 def reader_in(groups: int) -> Reader:
     held = [each for group in range(groups) for each in (f"gid:{group}", f"sid:{DOMAIN}-{group}")]
     return Reader("reader", frozenset({EVERYONE, POSIX_ACCOUNT, f"account:{DOMAIN}", *held}))
+
+
+def shortened(documents: list[Document]) -> list[Document]:
+    """Short pages make the search itself cheap, which is the hard case for the ratio."""
+    return [each | {"content": each.get("content", "")[:CHARACTERS_OF_A_PAGE]} for each in documents]
 
 
 def fill(index: Index, documents: list[Document], files: int) -> None:
@@ -89,7 +95,7 @@ def compare(name: str, whole: Retriever, documents: list[Document], clock: Calla
 
 def readers(bench: Bench) -> Iterator[Figure]:
     """The median search as a reader, of 100,000 pages with 10,000 sets of rules, beside the same without a reader."""
-    documents = exported(bench.corpus)
+    documents = shortened(exported(bench.corpus))
     source = SourceSettings(name="docs", url=str(bench.folder), permissions=True)
     # A server's work is not in this process's CPU time.
     for name, url, clock in [("embedded", None, time.process_time), ("server", bench.url, time.perf_counter)]:

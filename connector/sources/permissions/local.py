@@ -37,7 +37,7 @@ class LocalPermissions(Permissions):
         self._by_folder = source.settings.hints == "full" and not source.settings.follow_links
         self._opaque = mounts.opaque_mounts()
         self._folders: LRUCache[bytes, _Reached] = LRUCache(4096)
-        self._last: tuple[bytes | None, str] = (None, UNKNOWN)
+        self._last: tuple[bytes, _Reached, dict[tuple[int, int, int], str]] | None = None
 
     def read(self, path: bytes) -> Reading:
         folder, _, name = path.rpartition(b"/")
@@ -62,24 +62,29 @@ class LocalPermissions(Permissions):
 
     def _start_listing(self) -> None:
         self._folders.clear()
-        self._last = (None, UNKNOWN)
+        self._last = None
         try:
             self._folders[b""] = self._top()
         except OSError:
             return  # the walk says why
 
     def _listed_version(self, path: bytes) -> str:
+        """The hot loop. Files come folder by folder."""
         folder, _, name = path.rpartition(b"/")
-        if folder == self._last[0]:
-            return self._last[1]
         try:
-            above = self._listed_folder(folder)
-            if not self._by_folder:
+            if self._last is None or folder != self._last[0]:
+                self._last = (folder, self._listed_folder(folder), {})
+            _, above, versions = self._last
+            if self._by_folder:
+                return above.rules.id
+            place = above.path + b"/" + name
+            found = os.lstat(place)
+            if S_ISLNK(found.st_mode) or place in self._opaque or ACL_ATTRIBUTE in os.listxattr(place):
                 return self._follow(above, name).rules.id
+            own = (found.st_uid, found.st_gid, found.st_mode)
+            return versions.get(own) or versions.setdefault(own, (above.rules & posix_rules(*own, b"", READ)).id)
         except (OSError, SourceError):
             return UNKNOWN
-        self._last = (folder, above.rules.id)
-        return above.rules.id
 
     def _listed_folder(self, folder: bytes) -> _Reached:
         unknown = []
