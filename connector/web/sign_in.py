@@ -91,9 +91,8 @@ class SignIn:
     async def _with_password(self, request: Request, name: str, password: str) -> Response:
         if not _is_private(request):
             return self.page(request)
-        address = request.client.host if request.client else ""
         try:
-            account = await run_in_threadpool(self._passwords.check, name, password, address)
+            account = await run_in_threadpool(self._passwords.check, name, password, _address(request))
         except ThrottledError:
             page = self.page(request, f"Too many wrong guesses. Try again in {GUESS_SECONDS // 60} minutes.", name)
             page.status_code, page.headers["Retry-After"] = 429, str(GUESS_SECONDS)
@@ -125,6 +124,13 @@ def _values(request: Request, header: str | None) -> list[str]:
     """Proxies send names in UTF-8. Bytes that are not stay distinct, and so name nobody else."""
     values = request.headers.getlist(header) if header else []
     return [value.encode("latin-1").decode(errors="surrogateescape") for value in values]
+
+
+def _address(request: Request) -> str:
+    """Behind a proxy on this machine, the address that it added. Else one guesser would lock everyone out."""
+    peer = request.client.host if request.client else ""
+    forwarded = ",".join(request.headers.getlist("x-forwarded-for")).rpartition(",")[2].strip()
+    return forwarded if forwarded and peer in ("127.0.0.1", "::1") else peer
 
 
 def _is_https(request: Request) -> bool:

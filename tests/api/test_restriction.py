@@ -13,7 +13,9 @@ from connector.access.readers import ANONYMOUS, Reader
 from connector.api import assembly
 from connector.api.retrieval import Retriever
 from connector.errors import AccessError, ConfigError, NotIndexedError
+from connector.index.embedded import EmbeddedIndex
 from connector.index.results import Search
+from connector.index.server import ServerIndex
 from connector.ingest.sync import visit
 from connector.sources import local
 from tests.support import shares
@@ -308,3 +310,21 @@ def test_the_documented_filter_finds_files_and_none_that_the_kernel_refuses(tmp_
     answer = server.request("POST", f"/{server.settings.index}/_search", {"query": json.loads(query), "size": 100})
     listed = {hit["_source"]["path"]["real"] for hit in answer["hits"]["hits"]}
     assert set() < listed <= opened_by(61002, files)
+
+
+def test_a_pass_that_dies_between_a_file_and_its_members_is_healed_by_the_next(restricted, monkeypatch):
+    restricted.write("sub/a.zip", zipped({"b.txt": "secret"}))
+    restricted.index()
+    setfacl(restricted.docs / "sub", "-m", "u:61001:0")
+    with monkeypatch.context() as patch:
+        for kind in (EmbeddedIndex, ServerIndex):
+            patch.setattr(kind, "place", lambda index, files, place=kind.place: (place(index, files[:1]), 1 / 0))
+        with pytest.raises(ZeroDivisionError):
+            restricted.index()
+    with monkeypatch.context() as patch:
+        patch.setattr(visit.Visitor, "visit", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            restricted.index()
+    assert found(restricted, ANN) == []
+    assert restricted.index().parsed == 0
+    assert (found(restricted, ANN), found(restricted, BOB)) == ([], ["/sub/a.zip!/b.txt"])

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 
 import pytest
+from fastapi.testclient import TestClient
 
 from connector.access.sessions import GUESSES_PER_ACCOUNT
 from tests.support.domain import PASSWORD
@@ -91,3 +92,12 @@ def test_a_password_is_neither_asked_for_nor_accepted_over_plain_http(backend, a
         assert (answer.status_code, "only over HTTPS" in answer.text, "username" in answer.text) == (401, True, False)
     answer = site.post("/", data=form, headers=remote | {"X-Forwarded-Proto": "https"}, follow_redirects=False)
     assert "Secure" in answer.headers["set-cookie"]
+
+
+@pytest.mark.parametrize(("peer", "second"), [("127.0.0.1", 401), ("192.0.2.1", 429)])
+def test_guesses_are_throttled_by_address_which_only_a_local_proxy_may_name(backend, monkeypatch, peer, second):
+    monkeypatch.setattr("connector.access.sessions.GUESSES_PER_ADDRESS", 1)
+    site = TestClient(Site(backend).app, base_url="http://127.0.0.1:8480", client=(peer, 1))
+    tries = enumerate(["198.51.100.1", "198.51.100.2", "198.51.100.3, 198.51.100.1"])
+    answers = [site.post("/", data={"username": f"n{at}"}, headers={"X-Forwarded-For": each}) for at, each in tries]
+    assert [each.status_code for each in answers] == [401, second, 429]

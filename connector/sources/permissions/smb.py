@@ -16,6 +16,7 @@ from connector.access.principals import fold, is_domain_sid
 from connector.access.rules import ANY_READER, Rules
 from connector.access.windows import OPEN_TO_READ, READ_CONTROL, READ_DATA, TRAVERSE, read_descriptor, windows_rules
 from connector.errors import FileGoneError, SourceError
+from connector.model import display_path
 from connector.sources.permissions import smb_rpc
 from connector.sources.permissions.base import UNKNOWN, Permissions, Reading
 from connector.sources.remote.smb import SmbSource
@@ -75,7 +76,13 @@ class SmbPermissions(Permissions):
     def _file(self, fs: Any, place: bytes) -> Rules:
         rules, folder = self._own(fs, place, "file"), place
         while not self._source.bypasses_traverse_checking and (folder := folder.rpartition(b"/")[0]):
-            rules &= self._keep(folder, partial(self._own, fs, folder, "dir"))
+            try:
+                rules &= self._keep(folder, partial(self._own, fs, folder, "dir"))
+            except PermissionError:
+                remedy = (
+                    "let the source's user read its permissions, or on Windows set options.bypass_traverse_checking"
+                )
+                raise SourceError(f"access to the folder {display_path(folder)} above it is denied", remedy) from None
         return rules
 
     def _own(self, fs: Any, place: bytes, kind: str) -> Rules:
