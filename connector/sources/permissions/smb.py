@@ -31,6 +31,8 @@ _UNIX_USERS_AND_GROUPS = ("S-1-22-1", "S-1-22-2")  # as Samba shows them
 _NEEDED = {"file": OPEN_TO_READ, "dir": TRAVERSE}
 _OWNER_AND_DACL = 0x1 | 0x4
 
+_share_descriptors: dict[tuple[str, int, str], bytes] = {}
+
 
 class SmbPermissions(Permissions):
     """A change of permissions moves no time stamp, so every listing reads every descriptor."""
@@ -99,12 +101,15 @@ class SmbPermissions(Permissions):
         return own & self._keep((server, share), lambda: self._share(fs, server, share))
 
     def _share(self, fs: Any, server: str, share: str) -> Rules:
+        """A server that stops telling widens nothing: its last answer stands for as long as this process runs."""
+        key = (server, fs.port, share)
         try:
-            data = smb_rpc.share_descriptor(server, fs.session, share)
+            _share_descriptors[key] = smb_rpc.share_descriptor(server, fs.session, share)
         except smb_rpc.NotToldError:
-            _warn_once(server, share)
-            return ANY_READER
-        return self._rules(fs, server, data, READ_DATA) if data else ANY_READER
+            if key not in _share_descriptors:
+                _warn_once(server, share)
+                return ANY_READER
+        return self._rules(fs, server, _share_descriptors[key], READ_DATA)
 
     def _rules(self, fs: Any, server: str, data: bytes, rights: int) -> Rules:
         def members(sid: str) -> list[str] | None:
@@ -134,7 +139,8 @@ class SmbPermissions(Permissions):
 
 @cache
 def _warn_once(server: str, share: str) -> None:
-    log.warning("%s does not show the permissions of its share %s, so only its files' count", server, share)
+    message = "%s shows no permissions for its share %s, so only those of its files count (%s)"
+    log.warning(message, server, share, "if the share shuts anyone out, list who may use it in the source's readers")
 
 
 def _descriptor(opened: Any) -> bytes:

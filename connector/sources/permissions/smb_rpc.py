@@ -80,14 +80,20 @@ def _read_text(answer: bytes, at: int) -> tuple[str, int]:
 
 
 def share_descriptor(server: str, session: dict[str, Any], share: str) -> bytes:
-    """By NetrShareGetInfo at level 502. It is empty if the share sets no limits."""
+    """By NetrShareGetInfo at level 502.
+
+    Samba gives none, and no error, to a user who cannot open its database. That is anyone but root, unless root has
+    just asked.
+    """
     with _pipe(server, session, "srvsvc", _SRVSVC) as pipe:
         answer = pipe.call(16, _NULL + _text(share) + struct.pack("<I", 502))
     name, _, remark, _, _, _, path, password, _, descriptor = struct.unpack_from("<10I", answer, 8)
+    if not descriptor:
+        raise NotToldError
     at = 48
     for _ in filter(None, (name, remark, path, password)):
         _, at = _read_text(answer, at)
-    return answer[at + 4 : at + 4 + struct.unpack_from("<I", answer, at)[0]] if descriptor else b""
+    return answer[at + 4 : at + 4 + struct.unpack_from("<I", answer, at)[0]]
 
 
 def is_own_domain(server: str, session: dict[str, Any], sid: str) -> bool:

@@ -7,6 +7,7 @@ import pytest
 from connector.access.principals import EVERYONE
 from connector.errors import SourceError
 from connector.sources.opening import open_source
+from connector.sources.permissions import smb_rpc
 from connector.sources.permissions.opening import open_permissions
 from tests.support.shares import ALLOW, DENY, DOMAIN, FULL, GROUPS, SIDS, USERS, WORLD, principals_of, random_entries
 from tests.support.trees import grow
@@ -68,13 +69,24 @@ def test_a_closed_folder_hides_what_is_in_it(file_server):
     assert admitted(rules) == {user for user in USERS if file_server.opens(user, folder / "a.txt")} == {"ann", "bob"}
 
 
-def test_the_shares_own_permissions_narrow_those_of_its_files(file_server):
+def test_the_shares_own_permissions_narrow_those_of_its_files_where_they_can_be_read(file_server, monkeypatch, caplog):
+    def untold(*_):
+        raise smb_rpc.NotToldError
+
+    def readers():
+        return admitted(rules_of(file_server.settings(folder), folder)[folder / "a.txt"])
+
     folder = file_server.new_folder("limited")
     (folder / "a.txt").write_text("a")
     file_server.set(folder / "a.txt", [(ALLOW, 0, FULL, WORLD)])
     file_server.set_share("limited", f"{SIDS['sales']}:DENIED/0/FULL", f"{WORLD}:ALLOWED/0/READ")
-    [rules] = rules_of(file_server.settings(folder, user="ann"), folder).values()
-    assert admitted(rules) == {user for user in USERS if file_server.opens(user, folder / "a.txt")} == {"ann", "di"}
+    with monkeypatch.context() as patch:
+        patch.setattr(smb_rpc, "share_descriptor", untold)
+        assert readers() == set(USERS)
+    assert "shows no permissions for its share limited" in caplog.text
+    assert readers() == {user for user in USERS if file_server.opens(user, folder / "a.txt")} == {"ann", "di"}
+    monkeypatch.setattr(smb_rpc, "share_descriptor", untold)
+    assert readers() == {"ann", "di"}
 
 
 def test_a_mode_that_shuts_out_a_group_is_not_taken_for_open_to_everyone(file_server):
