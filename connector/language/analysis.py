@@ -145,6 +145,12 @@ def _entries(spaced: str, language: str) -> list[_Entry]:
     return list(map(remembered.__getitem__, spaced.split()))
 
 
+def chunk_tokens(chunk: str, language: str) -> tuple[str, str, str]:
+    """The words, stems and aliases of one chunk, each with spaces between them."""
+    remembered = _REMEMBERED.get(language)
+    return (remembered and remembered.get(chunk)) or _entries(chunk, language)[0]
+
+
 def analyze(text: str, language: str) -> Tokens:
     if not text:
         return Tokens("", "", "")

@@ -25,7 +25,7 @@ def report(company, year, **fields):
 LEASE = [
     f"{FILLER} The tenant parks in the yard.",
     f"A period of frost may damage pipes. {FILLER * 6} Either party may end the lease with a notice period of three "
-    f"months. {FILLER * 6} Notice boards are in the hall.",
+    f"months. {FILLER * 6} {'Prams and bicycles, ' * 12}Bins go in the hall.",
     "This draft has a notice period of one week.",
 ]
 FILES = [
@@ -44,7 +44,9 @@ FILES = [
         "vertrag.pdf", "Was ist das Haus wert?", "Die Kündigungsfristen betragen drei Monate, und sie sind fest."
     ),
     make_file("合同.pdf", "租金每月支付。这是什么？", "租赁期限为三年。"),
-    make_file("pump.pdf", "Pumps come in sizes 4 and 2.", "Section 4.2 lists the part PX-4471-B."),
+    make_file(
+        "pump.pdf", "Pumps come in sizes 4 and 2.", "Section 4.2 lists the part PX-4471-B.", "It cost 500 000 crowns."
+    ),
 ]
 
 
@@ -67,6 +69,7 @@ def best(index, question, **options):
         ("Where is IT?", "vaccines.txt:2"),
         ("What does 4.2 say?", "pump.pdf:2"),
         ("Where can I order px4471b?", "pump.pdf:2"),
+        ("Who paid 500000?", "pump.pdf:3"),
         ("was ist das", "vertrag.pdf:1"),
     ],
 )
@@ -111,6 +114,11 @@ def test_the_snippet_is_the_passage_that_answers_and_marks_only_keywords(library
     hit = library.search(Search("What is the notice period of the lease? -draft", match="best")).files[0].hits[0]
     assert "Either party may end the lease with a notice period of three months." in hit.snippet
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["lease", "notice", "period"]
+
+
+def test_the_snippet_prefers_one_rare_keyword_to_several_common_ones(library):
+    hit = library.search(Search("Is the usual business of the company in a hall?", match="best")).files[0].hits[0]
+    assert "in the hall" in hit.snippet
 
 
 def test_totals_facets_copies_and_paging_are_those_of_the_offered_pages(library):

@@ -120,10 +120,11 @@ class EmbeddedCandidates(Candidates):
         ]
         chosen = nlargest(count, pages, key=lambda each: each[0] + file_scores[each[2]])
         chosen += nlargest(by_themselves, pages, key=lambda each: each[0])
-        reading = "SELECT fields, body FROM pages WHERE id = ?"
+        reading = "SELECT fields, body, language FROM pages WHERE id = ?"
         return [
-            CandidatePage(copy, rows.page_of(*self._db.execute(reading, (page,)).fetchone()))
+            CandidatePage(copy, rows.page_of(fields, body), language)
             for _, page, copy in dict.fromkeys(chosen)
+            for fields, body, language in self._db.execute(reading, (page,))
         ]
 
     def rescore(self, scores: Mapping[tuple[str, int], float]) -> None:

@@ -47,7 +47,7 @@ class Marker:
         """The same, after the offset in the text of the match that it shows."""
         if not self._terms or not text or not (marks := self._find(Analyzed(text, language))):
             return None
-        core = _densest(marks)
+        core = self._core(text, marks)
         return core[0], excerpt(text, core, [span for span, _ in marks])
 
     def name_snippet(self, name: str, language: str) -> Snippet | None:
@@ -59,6 +59,10 @@ class Marker:
         ]
         spans = sorted(self.marks(name, language) + in_parts)
         return excerpt(name, spans[0], spans) if spans else None
+
+    def _core(self, text: str, marks: list[tuple[Span, int]]) -> Span:
+        """The stretch that a snippet shows."""
+        return _densest(marks)
 
     def _find(self, page: Analyzed) -> list[tuple[Span, int]]:
         """Each match in order, with the number of its term."""

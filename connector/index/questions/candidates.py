@@ -37,6 +37,7 @@ class CandidateFile(NamedTuple):
 class CandidatePage(NamedTuple):
     copy: str
     page: Page
+    language: str
 
 
 class Candidates(ABC):

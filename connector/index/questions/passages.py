@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from connector.index.query.marks import SNIPPET_CHARACTERS, Marker, Snippet, excerpt
+from connector.index.query.marks import SNIPPET_CHARACTERS, Marker, Span
 from connector.index.query.syntax import no_tag_keys
 from connector.index.query.tree import Query, Term, any_of
 from connector.index.questions.question import read_question
 from connector.index.results import Search
-from connector.language.analysis import Analyzed
 
 _CORE_CHARACTERS = SNIPPET_CHARACTERS * 3 // 4  # the answer tends to follow the words that were asked with
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]")
@@ -27,9 +26,7 @@ class PassageMarker(Marker):
         super().__init__(Query(any_of(weights)))
         self._weights = list(weights.values())
 
-    def snippet(self, text: str, language: str) -> Snippet | None:
-        if not (marks := self._find(Analyzed(text, language))):
-            return None
+    def _core(self, text: str, marks: list[tuple[Span, int]]) -> Span:
         best, best_rank = marks[0][0], (0.0, 0, 0)
         latest: dict[int, int] = {}
         for (start, end), term in marks:
@@ -40,4 +37,4 @@ class PassageMarker(Marker):
                 rank = weight, -len(_SENTENCE_END.findall(text, first, end)), -first
                 if rank > best_rank:
                     best, best_rank = (first, end), rank
-        return excerpt(text, best, [span for span, _ in marks])
+        return best

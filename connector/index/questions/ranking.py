@@ -60,7 +60,7 @@ def rank(question: Question, request: Search, candidates: Candidates, vectors: V
         vector_keys = [_vector_key(files[each.copy], each) for each in pages]
         close, notes = closeness(request.model, vectors, question.text, vector_keys)
         gain = MEANING * max(scores.values())
-        for (copy, page), value in zip(pages, close, strict=True):
+        for (copy, page, _), value in zip(pages, close, strict=True):
             scores[copy, page.number] += gain * value
     candidates.rescore({place: round(1 + file_scores[place[0]] + score, 3) for place, score in scores.items()})
     return Ranked(Query(root, (*question.notes, *notes)), marker)
@@ -81,8 +81,7 @@ def _page_scores(
 ) -> dict[tuple[str, int], float]:
     own: dict[tuple[str, int], float] = {}
     for copy, group in groupby(sorted(pages, key=itemgetter(0)), itemgetter(0)):
-        listed = [each.page for each in group]
-        own |= zip(((copy, page.number) for page in listed), scorer.pages(files[copy], listed), strict=True)
+        own |= {(copy, number): score for number, score in scorer.pages(files[copy], group)}
     return {
         (copy, number): score + NEIGHBOUR * max(own.get((copy, number - 1), 0), own.get((copy, number + 1), 0))
         for (copy, number), score in own.items()

@@ -5,16 +5,13 @@ within the file, so the company's name that picks the report does not also pick 
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import chain, starmap
+from collections.abc import Iterable, Iterator, Sequence
 
-from connector.index.questions.candidates import CandidateFile
+from connector.index.questions.candidates import CandidateFile, CandidatePage
 from connector.index.questions.occurrences import Finder, Occurrences
 from connector.index.questions.question import Question
-from connector.language.detection import page_language
 from connector.language.stemming import DEFAULT_LANGUAGE, stemmed_as
 from connector.language.words import split_name
-from connector.model import Page
 
 # Each multiplies a keyword's rarity. One occurrence on a page of usual length weighs 1.
 IN_PATH = 6
@@ -56,14 +53,14 @@ class Scorer:
             score += THROUGHOUT_FILE * self._weights[keyword] * math.log(1 + own_share / share)
         return score
 
-    def pages(self, file: CandidateFile, pages: Sequence[Page]) -> Iterator[float]:
+    def pages(self, file: CandidateFile, pages: Iterable[CandidatePage]) -> Iterator[tuple[int, float]]:
+        """The number and the score of each."""
         rarities = self._rarities_within(file)
-        for page in pages:
-            language = page_language(page.text, file.language)
+        for _, page, language in pages:
             found = self._finder.find(f"{page.full_text}\n{page.spellings or ''}", language)
             titles = [page.heading, page.label if page.kind == "sheet" else None, page.columns]
             score = IN_HEADING * sum(rarities[keyword] for keyword in self._finder.keywords_in(titles, language))
-            yield score + self._text(found, rarities)
+            yield page.number, score + self._text(found, rarities)
 
     def _rarities_within(self, file: CandidateFile) -> list[float]:
         """From the file's other pages, so a file of one page has those of the whole index."""
@@ -74,12 +71,12 @@ class Scorer:
         ]
 
     def _text(self, found: Occurrences, rarities: Sequence[float]) -> float:
-        saturation = _K1 * (1 - _B + _B * found.length / USUAL_WORDS)
+        saturation = _K1 * (1 - _B + _B * len(found.words) / USUAL_WORDS)
 
         def bm25(count: int) -> float:
             return count * (_K1 + 1) / (count + saturation)
 
-        score = sum(rarities[keyword] * bm25(1) for keyword in found.aliases - found.places.keys())
+        score = 0.0
         filled = _filled_lines(found)
         for keyword, places in found.places.items():
             opens = places[0][0] < OPENING_WORDS
@@ -97,17 +94,16 @@ def _filled_lines(found: Occurrences) -> dict[int, float]:
 
     Numbers do not count, and one word alone fills half.
     """
-    lines: dict[int, dict[int, tuple[int, int]]] = {}
+    lines: dict[tuple[int, int], dict[int, tuple[int, int]]] = {}
     for keyword, places in found.places.items():
-        for place in places:
-            lines.setdefault(found.line_at(place[0]), {})[keyword] = place
+        if found.count_words(*places[0]):
+            for place in places:
+                lines.setdefault(found.line_at(place[0]), {})[keyword] = place
     filled: dict[int, float] = {}
-    for number, keywords in lines.items():
-        line, end = found.lines[number], found.line_ends[number]
-        words = {at for at, stem in enumerate(line, end - len(line)) if not stem[-1].isdigit()}
-        matched = words.intersection(chain.from_iterable(starmap(range, keywords.values())))
-        share = (len(matched) / max(2, len(words))) ** 2
-        for keyword, (start, _) in keywords.items():
-            if start in words and share > filled.get(keyword, 0):
+    for line, keywords in lines.items():
+        matched = len({at for start, end in keywords.values() for at in range(start, end)})
+        share = min(1, matched / max(2, found.count_words(*line))) ** 2
+        for keyword in keywords:
+            if share > filled.get(keyword, 0):
                 filled[keyword] = share
     return filled

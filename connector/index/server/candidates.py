@@ -23,6 +23,7 @@ from connector.index.server.filtering import restriction
 from connector.index.server.mapping import COPY_PAGE, copy_page
 from connector.index.server.queries import Matcher
 from connector.index.server.reading import Reader
+from connector.index.server.text_fields import stored_text
 
 _AS_IN_FTS5 = 2.2  # Lucene leaves the factor k1 + 1 out of BM25
 _TERMS_AT_ONCE = 50
@@ -94,7 +95,10 @@ class ServerCandidates(Candidates):
         files = {file: copy for file, copy in self._files.items() if copy in file_scores}
         alone = narrowed(self._by_bm25(), self._of_files(files))
         added = [_scored({"term": {"file.id": file}}, file_scores[copy] / _AS_IN_FTS5) for file, copy in files.items()]
-        reading = {"_source": ["content", "page", "file.id"], "sort": ["_score", "path.real", "page.number"]}
+        reading = {
+            "_source": ["content", "page", "file.id", "search.language"],
+            "sort": ["_score", "path.real", "page.number"],
+        }
         answers = self._reader.search_each(
             [
                 {"query": {"bool": {"must": [alone], "should": added}}, "size": count, **reading},
@@ -103,7 +107,11 @@ class ServerCandidates(Candidates):
         )
         sources = {hit["_id"]: hit["_source"] for answer in answers for hit in answer["hits"]["hits"]}
         return [
-            CandidatePage(files[each["file"]["id"]], page_from_json(each["page"], each.get("content", "")))
+            CandidatePage(
+                files[each["file"]["id"]],
+                page_from_json(each["page"], each.get("content", "")),
+                stored_text(each).language,
+            )
             for each in sources.values()
         ]
 
