@@ -84,7 +84,6 @@ class Recipes:
             and recipe["shape"] == (plan.shape_with_scans if "scans" in recipe else plan.shape)
             and recipe["parsers"] == plan.settings(recipe["versions"])
             and recipe.get("name", name) == name
-            and not _may_be_outlook_data_file(recipe)
             and all(limits.get(limit, value) == value for limit, value in recipe.get("into", {}).items())
             and all(limits.get(limit, value) >= value for limit, value in recipe.get("within", {}).items())
             and ("passwords" not in recipe or recipe["passwords"] == self._passwords_digest)
@@ -120,14 +119,6 @@ def is_pending(text: str) -> bool:
 def _read(text: str) -> dict[str, Any]:
     recipe: dict[str, Any] = json.loads(text)
     return recipe
-
-
-def _may_be_outlook_data_file(recipe: dict[str, Any]) -> bool:
-    """Beside version 1 of `msg`, a PST or OST file was detected as a message, and failed as a damaged one.
-
-    The name cannot narrow this down, since one file is checked for all that share its recipe.
-    """
-    return recipe["versions"].get("msg") == 1 and recipe.get("into") == {} and "passwords" not in recipe
 
 
 def _round_up(result: Result) -> int:

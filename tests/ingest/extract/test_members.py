@@ -1,7 +1,6 @@
 """The limits on members, and parsers that a machine lacks, through whole passes."""
 
 import gzip
-import json
 import os
 from io import BytesIO
 from zipfile import ZipFile
@@ -9,12 +8,8 @@ from zipfile import ZipFile
 import docx
 import pytest
 
-from connector.execution.tasks import FileInfo
 from connector.ingest.extract.members import MOST_REFUSED_ARCHIVES
-from connector.ingest.extract.recipes import Recipes
-from connector.model import MB, Limits
-from connector.parsers.mail import MsgParser
-from connector.strategies.results.result import Failure, Result
+from connector.model import MB
 from tests.support.archives import rar4, rar5, seven_zip
 from tests.support.needs import program
 from tests.support.pst import ATTACHED_DATA, pst
@@ -93,11 +88,3 @@ def test_a_file_whose_program_is_missing_is_unsupported_until_that_is_installed(
     os.symlink(installed, programs / "wpd2raw")
     workspace.run("index", env={"PATH": str(programs)})
     assert workspace.find("quince") == [("/letter.wpd", 1)]
-
-
-@pytest.mark.parametrize("failure", [Failure("damaged"), None])
-def test_what_version_1_of_msg_found_damaged_is_read_again_as_it_may_be_a_pst(failure):
-    recipes, parser, info = Recipes(Limits(), ()), MsgParser(), FileInfo(100, "application/vnd.ms-outlook", "0" * 64)
-    stored = json.loads(recipes.write(parser, "a", info, Result(failure=failure, consulted=(parser,))))
-    assert recipes.holds(json.dumps(stored), parser, "a", info, 0)
-    assert recipes.holds(json.dumps(stored | {"versions": {"msg": 1}}), parser, "a", info, 0) == (failure is None)
