@@ -24,7 +24,7 @@ from connector.parsers.office.word.rendering import page_texts
 from connector.parsers.pdf import PyMuPdfParser
 
 _HARDLY_ANY_TEXT = 100
-_SCAN_SHARE = 0.25  # of the page's area
+_SCAN_SHARE = 1 / 3  # of the page's area; smaller pictures are mostly figures
 
 
 class _Scans:
