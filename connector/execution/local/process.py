@@ -1,6 +1,7 @@
 """The inside of a worker process."""
 
 import fcntl
+import gc
 import os
 import pickle
 import resource
@@ -13,6 +14,7 @@ from connector.errors import PagedexError
 from connector.model import MB
 
 _LENGTH = struct.Struct("!Q")
+_OBJECTS_PER_COLLECTION = 20_000  # at Python's 700, looking for cycles takes 4% of reading a PDF
 _RETIRE_AFTER_GROWTH = 400 * MB if sys.platform == "darwin" else 400 * 1024  # the unit of ru_maxrss differs
 
 
@@ -42,6 +44,7 @@ def serve(requests: int, replies: int, journal: int, lifeline: int) -> None:
     fcntl.fcntl(journal, fcntl.F_SETFL, os.O_APPEND)  # it is emptied before each task
     _die_with_coordinator(lifeline)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     start_size, memory_limit = _peak_size(), 0
     with open(requests, "rb") as inbox, open(replies, "wb") as outbox, open(journal, "ab") as notes:
 

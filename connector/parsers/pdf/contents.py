@@ -1,13 +1,14 @@
 """Each page's parts in reading order, and the heading that it stands under, whichever range it is read in."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from connector.blocks.types import Heading
 from connector.parsers.pdf import headings
 from connector.parsers.pdf.arrangement import Part, arranged
+from connector.parsers.pdf.batches import batched
 from connector.parsers.pdf.characters import plain
 from connector.parsers.pdf.headings import Bookmark, Style
 from connector.parsers.pdf.layout import Layout
@@ -16,6 +17,10 @@ from connector.parsers.pdf.margins import WINDOW, Divided, divide
 _SAMPLED = 9  # pages, for the type of the body
 _CARRIED = 100
 """For how many pages a heading that was found by its type stays in force. A range looks back no further."""
+
+
+Read: TypeAlias = Callable[[Iterable[int]], Iterable[Layout]]
+"""Gives the layouts of the pages with these indexes."""
 
 
 class Content(NamedTuple):
@@ -32,9 +37,9 @@ class Content(NamedTuple):
 
 
 class Contents:
-    """`read` gives the layout of the page with an index. `outline` is in the order of pages."""
+    """`outline` is in the order of pages."""
 
-    def __init__(self, read: Callable[[int], Layout], count: int, outline: Sequence[Bookmark]) -> None:
+    def __init__(self, read: Read, count: int, outline: Sequence[Bookmark]) -> None:
         self._read = read
         self._count = count
         self._outline = outline
@@ -64,8 +69,10 @@ class Contents:
 
     def divided(self, indexes: range) -> Iterator[tuple[int, Divided]]:
         around = range(max(0, indexes.start - WINDOW), min(self._count, indexes.stop + WINDOW))
-        layouts = (self._sampled.get(index) or self._read(index) for index in around)
-        return (pair for pair in zip(around, divide(layouts), strict=True) if pair[0] in indexes)
+        sampled = self._sampled
+        others = batched(self._read(index for index in around if index not in sampled))
+        layouts = (sampled.get(index) or next(others) for index in around)
+        return batched(pair for pair in zip(around, divide(layouts), strict=True) if pair[0] in indexes)
 
     def with_headings(self, index: int, parts: Sequence[Part]) -> list[Part | Heading]:
         if not self._outline:
@@ -76,7 +83,7 @@ class Contents:
     @cached_property
     def _body(self) -> Style | None:
         indexes = sorted({(2 * step + 1) * self._count // (2 * _SAMPLED) for step in range(_SAMPLED)})
-        self._sampled = {index: self._read(index) for index in indexes}
+        self._sampled = dict(zip(indexes, self._read(indexes), strict=True))
         return headings.body_style(layout.blocks for layout in self._sampled.values())
 
     def _heading_before(self, index: int) -> tuple[int, str | None]:

@@ -1,6 +1,7 @@
 """Reading a PDF with MuPDF."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
@@ -9,12 +10,14 @@ from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
 from connector.parsers.base import Input
 from connector.parsers.pdf import mupdf_objects, properties
+from connector.parsers.pdf.batches import batched
 from connector.parsers.pdf.headings import Bookmark
 from connector.parsers.pdf.layout import LOST_PAGE, Block, Layout
-from connector.parsers.pdf.mupdf_text import drawn_layout
+from connector.parsers.pdf.mupdf_text import layout_of, structured_text
 from connector.parsers.pdf.opening import open_pymupdf, wanted_pages
 from connector.parsers.pdf.pages import report_losses, write_pages
 
+_DAMAGE = (mupdf.FzErrorFormat, mupdf.FzErrorSyntax, mupdf.FzErrorArgument, mupdf.FzErrorLibrary)
 _LABEL_BYTES = 200
 _KEPT_OUTLINES = 4
 
@@ -53,6 +56,13 @@ def kept_outline(source: Input, document: pymupdf.Document) -> list[Bookmark]:
     return outline
 
 
+class _Loaded(NamedTuple):
+    page_index: int
+    page: mupdf.FzPage
+    text: mupdf.FzStextPage
+    complained: bool
+
+
 class Reader:
     """Reads pages, and remembers the files pinned to them."""
 
@@ -62,33 +72,40 @@ class Reader:
         self._document = document
         self._has_labels = bool(mupdf_objects.lookup(self.pdf, "Root/PageLabels").pdf_is_dict())
 
-    def read(self, index: int) -> Layout:
+    def read(self, indexes: Iterable[int]) -> Iterator[Layout]:
+        for loaded in batched(map(self._load, indexes)):
+            try:
+                yield self._layout(loaded) if loaded else LOST_PAGE
+            except _DAMAGE:
+                yield LOST_PAGE
+
+    def _load(self, index: int) -> _Loaded | None:
+        complaints = pymupdf.JM_mupdf_warnings_store
+        before = len(complaints)
         try:
-            layout = self._read(index)
-        except (mupdf.FzErrorFormat, mupdf.FzErrorSyntax, mupdf.FzErrorArgument, mupdf.FzErrorLibrary):
-            return LOST_PAGE
+            page = mupdf.fz_load_page(self._document.this, index)
+            text = structured_text(page)
+        except _DAMAGE:
+            return None
+        mupdf.fz_flush_warnings()
+        return _Loaded(index, page, text, len(complaints) > before)
+
+    def _layout(self, loaded: _Loaded) -> Layout:
+        index, page, text, complained = loaded
+        objects = mupdf.pdf_page_from_fz_page(page)
+        layout = layout_of(self._document, page, index, text)
+        notes, self.pinned[index] = mupdf_objects.annotations(objects)
+        blocks = layout.blocks
         if index == 0 and (packets := mupdf_objects.dynamic_form(self.pdf)):
             from connector.parsers.pdf.xfa import form_text
 
-            text = "".join(f"{line}\n" for line in form_text(packets) if line)
-            return replace(layout, blocks=(*layout.blocks, Block(text, layout.box)))
-        return layout
-
-    def _read(self, index: int) -> Layout:
-        complaints = pymupdf.JM_mupdf_warnings_store
-        before = len(complaints)
-        page = mupdf.fz_load_page(self._document.this, index)
-        objects = mupdf.pdf_page_from_fz_page(page)
-        layout = drawn_layout(self._document, page, index)
-        notes, self.pinned[index] = mupdf_objects.annotations(objects)
-        mupdf.fz_flush_warnings()
-        suspect = len(complaints) > before or not layout.blocks
+            blocks += (Block("".join(f"{line}\n" for line in form_text(packets) if line), layout.box),)
         return Layout(
             layout.box,
-            layout.blocks,
+            blocks,
             tuple(notes),
             mupdf.fz_page_label(page, " " * _LABEL_BYTES, _LABEL_BYTES) if self._has_labels else None,
             layout.needs_ocr,
-            damaged=suspect and mupdf_objects.has_lost_content(objects.obj()),
+            damaged=(complained or not layout.blocks) and mupdf_objects.has_lost_content(objects.obj()),
             spellings=layout.spellings,
         )

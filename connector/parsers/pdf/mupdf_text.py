@@ -17,11 +17,18 @@ _new = tuple.__new__  # half the cost of calling a named tuple's class, for ever
 
 
 def drawn_layout(document: pymupdf.Document, page: mupdf.FzPage, index: int) -> Layout:
+    return layout_of(document, page, index, structured_text(page))
+
+
+def structured_text(page: mupdf.FzPage) -> mupdf.FzStextPage:
     mupdf.fz_disable_icc()  # the colour of text is of no interest here
     try:
-        text_page = mupdf.FzStextPage(page, _OPTIONS)
+        return mupdf.FzStextPage(page, _OPTIONS)
     finally:
         mupdf.fz_enable_icc()
+
+
+def layout_of(document: pymupdf.Document, page: mupdf.FzPage, index: int, text_page: mupdf.FzStextPage) -> Layout:
     box = _box(text_page.m_internal.mediabox)
     blocks, has_pictures = _blocks(text_page)
     unusual = unusual_characters("".join([block.text for block in blocks]))

@@ -1,7 +1,7 @@
 """From an engine's layouts to the pages of the index."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from connector.content.hyphens import mend_hyphens
 from connector.content.writer import XhtmlWriter
 from connector.errors import ParseError
 from connector.parsers.pdf.arrangement import Part
+from connector.parsers.pdf.batches import batched
 from connector.parsers.pdf.characters import plain
-from connector.parsers.pdf.contents import Contents
+from connector.parsers.pdf.contents import Content, Contents, Read
 from connector.parsers.pdf.headings import Bookmark
-from connector.parsers.pdf.layout import Layout
 from connector.parsers.pdf.opening import RESTORE
 from connector.parsers.pdf.rows import Rows
 
@@ -24,34 +24,35 @@ _TAIL_BYTES = 1 << 18
 _END_MARKS = (b"%%EOF", b"startxref", b"trailer", b"\nxref")
 
 
-def write_pages(
-    read: Callable[[int], Layout], count: int, wanted: range, outline: Sequence[Bookmark], out: XhtmlWriter
-) -> list[int]:
+def write_pages(read: Read, count: int, wanted: range, outline: Sequence[Bookmark], out: XhtmlWriter) -> list[int]:
     """Write the pages with the wanted indexes, and return the numbers of those that are damaged.
 
     `outline` is in the order of pages. A few pages beyond the range are read, so that it does not affect the result.
     """
     damaged = []
     pages = Contents(read, count, outline).pages(range(wanted.start, min(wanted.stop + 1, count)))
-    for index, (page, following) in zip(wanted, pairwise(chain(pages, [None])), strict=False):
-        assert page
-        blocks, spellings = as_blocks(page.parts, page.text, following.text if following else "")
-        text, structure = join(list(map(span_of, chain(blocks, unseen_notes(page.notes, page.text)))))
-        if structure:
-            spellings += _still_divided(text)
+    texts = ((page, *_text(page, following)) for page, following in pairwise(chain(batched(pages), [None])) if page)
+    for index, (page, text, structure, spellings) in zip(wanted, batched(texts), strict=False):
         with out.page(
             label=page.layout.label,
             heading=page.heading,
             previous_heading=page.previous_heading,
             header=plain(page.header),
             footer=plain(page.footer),
-            spellings=" ".join([*spellings, *page.layout.spellings]),
+            spellings=spellings,
             needs_ocr=page.layout.needs_ocr,
         ):
             out.structured_text(text, structure)  # an element for each cell would add a fifth to the cost of a page
         if page.layout.damaged:
             damaged.append(index + 1)
     return damaged
+
+
+def _text(page: Content, following: Content | None) -> tuple[str, str | None, str]:
+    """The page's text, its structure and its other spellings."""
+    blocks, spellings = as_blocks(page.parts, page.text, following.text if following else "")
+    text, structure = join(list(map(span_of, chain(blocks, unseen_notes(page.notes, page.text)))))
+    return text, structure, " ".join([*spellings, *(_still_divided(text) if structure else ()), *page.layout.spellings])
 
 
 def as_blocks(
@@ -72,9 +73,9 @@ def as_blocks(
         return text
 
     def one_line(text: str) -> str:
-        if "\n" in text or not text.isascii():
-            return " ".join(mended(text).split())
-        return text
+        if text.isascii() and "-\n" not in text and "- \n" not in text:
+            return " ".join(text.split()) if "\n" in text else text
+        return " ".join(mended(text).split())
 
     for part in parts:
         if isinstance(part, Rows) and len(part.cells) < shortest_table:

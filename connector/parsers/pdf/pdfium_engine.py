@@ -39,7 +39,8 @@ def parse(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
         if raw.FPDF_GetSecurityHandlerRevision(document) >= 0:
             metadata.add("encrypted", "true")
         blank: list[int] = []
-        damaged = write_pages(partial(_read, document, blank), len(document), wanted, _outline(document), out)
+        read = partial(map, partial(_read, document, blank))
+        damaged = write_pages(read, len(document), wanted, _outline(document), out)
         for at in range(document.count_attachments() if wanted.start == 0 else 0):
             attachment = document.get_attachment(at)
             out.embed(attachment.get_name(), io.BytesIO(attachment.get_data()))

@@ -91,9 +91,12 @@ def _is_same_table(last: Sequence[Cell], bottom: float, labels: Sequence[Line], 
     """`labels` stand between the two rows, as "Current assets" does. A numbered heading looks like a row of two."""
     first = row[0].line
     if not labels:
-        is_heading = is_numbered([cell.text for cell in last]) or is_numbered([cell.text for cell in row])
-        differs = is_heading and abs(last[0].line.height / (first.height or 1) - 1) > 0.08
-        return first.top - bottom < _APART * first.height and not differs
+        height = first.height
+        if abs(last[0].line.height - height) > 0.08 * height and any(
+            is_numbered([cell.text for cell in one]) for one in (last, row)
+        ):
+            return False
+        return first.top - bottom < _APART * height
     return (
         len(labels) <= 3
         and first.top - bottom < (2 * len(labels) + 1.5) * first.height
@@ -114,13 +117,16 @@ def _continues(last: Line, line: Line) -> bool:
 
 def _is_one_line(stacks: Sequence[_Stack], near: Sequence[Sequence[_Stack]]) -> bool:
     """A list's bullet stands apart from its item, and so may the words of a justified line, but in no column."""
-    if any(len(stack) > 1 for stack in stacks[:-1]):
+    if len(stacks) == 2:
+        if len(stacks[0]) > 1 or _MARKER.fullmatch((first := stacks[0][0]).text):
+            return len(stacks[0]) == 1
+        if stacks[1][0].left - first.right > 1.8 * (first.bottom - first.top):
+            return False
+    elif any(len(stack) > 1 for stack in stacks[:-1]):
         return False
-    if len(stacks) == 2 and _MARKER.fullmatch(stacks[0][0].text):
-        return True
     parts = [stack[0] for stack in stacks]
     gaps = [after.left - before.right for before, after in pairwise(parts)]
-    if max(gaps) > 1.8 * parts[0].height and (len(gaps) < 2 or max(gaps) - min(gaps) > 0.3):
+    if max(gaps) > 1.8 * parts[0].height and max(gaps) - min(gaps) > 0.3:
         return False
     others = [stack[0] for group in near for stack in group[1:]]
     return not any(abs(one.left - other.left) < 1 for one in parts[1:] for other in others) and not all(
@@ -177,6 +183,8 @@ def _stays_in(stacks: Sequence[_Stack], line: Line, edge: float, bottom: float) 
 
 def _lines_above(first: _Stack, beside: Line) -> int:
     """How many lines are really the text over the row. A cell that is centred has as many above as below."""
+    if len(first) == 1 and first[0].bottom > beside.middle:
+        return 0
     start = next((at for at, line in enumerate(first) if line.bottom > beside.top + 0.3 * line.height), len(first))
     below = sum(line.top > beside.bottom - 0.3 * line.height for line in first)
     while below and 0 < start < len(first) and first[start].top - first[start - 1].top < _pitch(first, start) + 0.5:
