@@ -44,5 +44,7 @@ daemon:
   # token: "${PAGEDEX_TOKEN}"
   log_format: text                    # or json
 
+# embeddings: {model: Xenova/all-MiniLM-L6-v2}   # also rank questions by meaning; needs pagedex[semantic]
+
 # data: /var/lib/pagedex              # by default, the user's data folder
 # workers: 4                          # by default, one for each core

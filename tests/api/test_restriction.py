@@ -44,8 +44,8 @@ def assert_sees_just(retriever, paths, stored):
     assert {hit.document["path"]["real"] for hit in retriever.search_all(Search("secret"))} == paths
     assert {document["path"]["real"] for document in retriever.export()} == paths
     distinct = len({stored[path]["checksum"] for path in paths})
-    for scope in ("page", "file"):
-        results = retriever.search(Search("secret -absent", scope, limit=100, facets=True))
+    for scope, match in (("page", "all"), ("file", "all"), ("page", "best")):
+        results = retriever.search(Search("secret -absent", scope, limit=100, facets=True, match=match))
         assert {
             path for file in results.files for path in (file.hits[0].document["path"]["real"], *file.copies)
         } == paths

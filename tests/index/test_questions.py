@@ -1,8 +1,11 @@
 """`match="best"`, on each back end."""
 
+import random
+
 import pytest
 
 from connector.errors import QueryError
+from connector.index.embedded import EmbeddedIndex
 from connector.index.opening import open_index
 from connector.index.results import Search
 from connector.index.settings import ServerSettings
@@ -146,6 +149,28 @@ def test_each_back_end_gives_the_same_scores(library, tmp_path):
         embedded.prepare()
         embedded.write(FILES)
         assert scores(library) == scores(embedded) != []
+
+
+def test_whatever_is_typed_is_a_question(library):
+    parts = [
+        *'()"“-?*~:.,¶§½！\0\ud800',
+        "OR",
+        "NOT",
+        "AND",
+        "NEAR",
+        "type:",
+        "type:pdf",
+        "type:(",
+        "tenant",
+        "the",
+        "C++",
+    ]
+    parts += ["租赁", "的", "1,000.5", "m²", "Ünï", "x:y", "-draft", "́", "ｶﾞ", "__"]
+    chance = random.Random(1)
+    for _ in range(300 if isinstance(library, EmbeddedIndex) else 10):
+        typed = "".join(chance.choice(parts) + chance.choice(["", " "]) for _ in range(chance.randint(1, 9)))
+        results = library.search(Search(typed, limit=100, match="best"))
+        assert len(results.files) == results.total_files, typed
 
 
 def test_a_long_question_is_read_up_to_the_limit_of_characters(library):

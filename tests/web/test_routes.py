@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 
 from connector.web import schema
@@ -20,6 +22,16 @@ def test_totals_facets_and_copies(site):
     (hit,) = site.search("apples type:pdf", pages=1)["hits"]
     assert (hit["matching_pages"], len(hit["copies"])) == (2, 1)
     assert site.search("apples", facets=False)["facets"] == {}
+
+
+def test_a_question_is_ranked_and_only_its_keywords_are_marked(site):
+    question = "Where do the walnuts of Spain come from?"
+    assert "match=best" in site.search(question)["notes"][-1]
+    hit = site.search(question, match="best")["hits"][0]
+    assert (hit["page"]["number"], hit["score"] > 1) == (3, True)
+    page = site.get(f"/api/files/{hit['file']['id']}/pages/3?match=best&q={quote(question)}").json()
+    assert [page["text"][start:end].lower() for start, end in page["highlights"]] == ["walnuts"]
+    assert len(site.get(f"/api/search.csv?match=best&q={quote(question)}").text.splitlines()) > 1
 
 
 def test_paging_counts_files(site):

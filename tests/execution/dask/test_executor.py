@@ -24,6 +24,7 @@ from connector.strategies.routing.composite import installed
 from tests.support import needs
 from tests.support.cluster_tasks import Linger, Look
 from tests.support.daemon import Running, until
+from tests.support.embeddings import MINILM
 from tests.support.pdfs import make_pdf, make_scan, new_pdf
 from tests.support.stores import SECRET, s3, s3_server  # noqa: F401
 
@@ -208,3 +209,12 @@ def test_a_password_opens_its_file_on_a_worker_and_reaches_no_log(shared, unseen
     done = unseen.run("index", "--cluster", shared.address, "--verbose")
     assert unseen.find("sealed") == [("/locked.pdf", 1)]
     assert "sesame-42" not in shared.logs() + done.stdout + done.stderr
+
+
+def test_the_cluster_embeds_pages(shared, unseen):
+    unseen.write("a.txt", "Office printers need toner.\fPuppies and other pets are welcome in the office.")
+    unseen.settings["embeddings"] = {"model": MINILM.model}
+    on_cluster(unseen, shared)
+    with unseen.open() as opened:
+        results = opened.search("May I bring my dog to the office?", match="best")
+    assert (results.files[0].hits[0].document["page"]["number"], results.notes) == (2, ())

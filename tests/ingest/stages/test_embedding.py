@@ -2,15 +2,18 @@
 
 import random
 import shutil
+import signal
+import subprocess
 
 import pytest
 
 from connector.api import assembly
 from connector.index.vectors import VectorKey
 from connector.model import Page
+from tests.support.daemon import until
 from tests.support.embeddings import MINILM, serving
 from tests.support.syncing import archive, pages, parses  # noqa: F401
-from tests.support.workspace import Workspace
+from tests.support.workspace import COMMAND, Workspace, environment
 
 
 @pytest.fixture
@@ -125,3 +128,22 @@ def test_a_history_with_work_left_pending_ends_with_the_vectors_of_a_fresh_index
     fresh.settings = {**workspace.settings, "data": str(fresh.data)}
     fresh.index()
     assert vectors(workspace) == vectors(fresh) != []
+
+
+def test_a_kill_loses_only_the_request_in_hand(workspace, endpoint):
+    workspace.settings["embeddings"] = {"url": endpoint.url, "model": "minilm"}
+    workspace.write("a.txt", pages(*(f"{number} " + "understanding " * 70 for number in range(20))))
+    with subprocess.Popen([*COMMAND, "index", "-c", workspace.config], env=environment()) as run:
+
+        def kill_at_the_last_page(batch):
+            if batch[-1].startswith("19 "):
+                until(lambda: vectors(workspace))
+                run.kill()
+                return 503, {}
+            return None
+
+        endpoint.fault = kill_at_the_last_page
+    endpoint.fault = lambda batch: None
+    assert (run.returncode, stages(workspace)[0]["files"]) == (-signal.SIGKILL, 1)
+    workspace.index()
+    assert len(embedded(endpoint)) == len(vectors(workspace)) == 20
