@@ -14,7 +14,7 @@ def upgrade_if_outdated(destination: Destination, index: Index | None, *, ledger
                 upgrade(destination, index)
         except (LockedError, StoreError) as error:
             message = f"the stored data is from an earlier Pagedex, and could not be upgraded: {error.message}"
-            raise type(error)(message, UPGRADE_REMEDY) from error
+            raise type(error)(message, "; then, ".join(filter(None, [error.remedy, UPGRADE_REMEDY]))) from error
 
 
 def upgrade(destination: Destination, index: Index | None) -> None:

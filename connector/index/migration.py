@@ -34,7 +34,7 @@ def _rewrite(index: Index, documents: Iterable[Document], total: int) -> None:
             if refused := staged.restore(batch):
                 raise StoreError(
                     f"the index is left as it was, as the upgraded one refused a page: {next(iter(refused.values()))}",
-                    "correct its mapping or settings, and run again",
+                    "correct its mapping or settings",
                 )
             done += sum(map(len, batch))
             if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:

@@ -9,7 +9,7 @@ from connector.index.base import Stamp
 from connector.model import Document
 
 FORMAT = 2
-UPGRADE_REMEDY = "as a user who may write to it, and with no other writer running, run: pagedex status"
+UPGRADE_REMEDY = "as a user who may write to it, run: pagedex status"
 _PAGES_AT_ONCE = 2000
 
 

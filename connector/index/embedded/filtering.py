@@ -13,16 +13,14 @@ from connector.index.results import Search
 
 Bind = Callable[[object], str]
 
-FACET_VALUES = {
+_FACET_VALUES = {
     "type": "json_each(facets, '$.type')",
     "source": "json_each(json_array(source_name))",
     "author": "json_each(facets, '$.author')",
-    "year": "json_each(json_array(substr(coalesce(sent, modified), 1, 4)))",
     "folder": "json_each(facets, '$.folder')",
     "language": "json_each(facets, '$.language')",
     "tag": "json_each(tags)",
 }
-"""For each facet, the table of a file's values."""
 
 
 class Parameters(dict[str, object]):
@@ -40,7 +38,7 @@ def filter_sql(condition: Filter, bind: Bind) -> str:
     if isinstance(condition, Dated):
         return f"coalesce(sent, modified) {'>=' if condition.after else '<'} {bind(condition.moment)}"
     if isinstance(condition, Exact):
-        return f"EXISTS (SELECT 1 FROM {FACET_VALUES[condition.facet]} WHERE value = {bind(condition.value)})"
+        return f"EXISTS (SELECT 1 FROM {_FACET_VALUES[condition.facet]} WHERE value = {bind(condition.value)})"
     return " OR ".join(_like(label, pattern, bind) for label, pattern in condition.patterns) or "0"
 
 

@@ -13,9 +13,10 @@ from connector.index.embedded.database import PAGE_BITS
 from connector.index.page_text import PageText, texts
 from connector.model import MAX_PAGE_NUMBER, Page
 
-# A transaction takes well under a second, so that a large file keeps no other writer waiting.
-DELETED_AT_ONCE = 1000  # pages
-_WRITTEN_AT_ONCE = 2_000_000  # characters
+# A transaction takes about a second at most, so that a large file keeps no other writer waiting.
+DELETED_AT_ONCE = 500  # pages
+PLACED_AT_ONCE = 5000  # files
+_WRITTEN_AT_ONCE = 1_000_000  # characters
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -34,7 +35,7 @@ def pages_of(file: str) -> str:
 
 
 def batches(files: Iterable[Sequence[PageDocument]]) -> Iterator[list[Part]]:
-    """What to write in each transaction. Only a file that fills one by itself is divided."""
+    """What to write in each transaction. Only a file that fills half of one by itself is divided."""
     from hashlib import sha1
 
     batch: list[Part] = []
@@ -42,7 +43,7 @@ def batches(files: Iterable[Sequence[PageDocument]]) -> Iterator[list[Part]]:
     for documents in files:
         part, size = Part(documents[0], range(MAX_PAGE_NUMBER + 1), {}), 0
         for (page, _, _), text in zip(documents, texts(documents), strict=True):
-            if size >= _WRITTEN_AT_ONCE:
+            if 2 * size >= _WRITTEN_AT_ONCE:
                 yield [*batch, part._replace(numbers=range(part.numbers.start, page.number))]
                 batch, total, part, size = [], 0, Part(part.first, range(page.number, MAX_PAGE_NUMBER + 1), {}), 0
             fields = _encode(page_as_json(page, 0))

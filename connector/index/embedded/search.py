@@ -1,14 +1,13 @@
 """Results from the matching pages: grouped by file with copies folded, or one by one."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
 from connector.documents import PageDocument
-from connector.index import facets, ranking
-from connector.index.embedded import access, filtering, fulltext, matching, rows
+from connector.index import ranking
+from connector.index.embedded import access, facets, filtering, fulltext, matching, rows
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.page_text import PageText
@@ -42,7 +41,7 @@ def best_files(db: sqlite3.Connection, request: Search, vectors: VectorStore) ->
     for copy, file, pages in best:
         hits = _hits(db, marker, db.execute(ranked, {"file": file, "most": most}))
         files.append(FileHits(ranking.in_order(hits, request), pages, tuple(copies[copy])))
-    values, cut = _facets(db, query) if request.facets else ({}, ())
+    values, cut = facets.count(db, query) if request.facets else ({}, ())
     results = Results(tuple(files), total_files, total_pages, values, cut_facets=cut)
     return with_help(results, query, request, _Lookup(db, request, vectors))
 
@@ -136,27 +135,3 @@ def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, fl
         text = PageText(*stored)
         document = PageDocument(rows.page_of(fields, text.body), *file_of(page >> PAGE_BITS))
         yield ranking.make_hit(marker, score, document.as_json(), text)
-
-
-def _facets(db: sqlite3.Connection, query: Query) -> facets.Facets:
-    found = "found CROSS JOIN files ON files.id = found.id"
-
-    def any_folder() -> str:
-        rows = db.execute(f"SELECT json_extract(placement, '$.path.folder') FROM {found} ORDER BY found.path LIMIT 1")
-        return "".join(folder for (folder,) in rows)
-
-    def count(values: str, where: str = "1") -> dict[str, int]:
-        return dict(
-            db.execute(f"SELECT value, count(DISTINCT found.copy) FROM {found}, {values} WHERE {where} GROUP BY 1")
-        )
-
-    def count_labels(name: str) -> dict[str, int]:
-        copies = defaultdict(set)
-        for lines, keys in db.execute(f"SELECT files.{name}, group_concat(found.copy) FROM {found} GROUP BY 1"):
-            for label in lines.split("\n")[1:-1]:
-                copies[label].update(keys.split(","))
-        return {label: len(keys) for label, keys in copies.items()}
-
-    where = {"folder": f"key = {facets.folder_level(query, any_folder)}"}
-    counts = {name: count(values, where.get(name, "1")) for name, values in filtering.FACET_VALUES.items()}
-    return facets.make_facets(counts, {name: count_labels(name) for name in ("type", "source")})

@@ -74,8 +74,12 @@ class EmbeddedIndex(Index):
         return {}
 
     def place(self, files: Sequence[tuple[Placement, range]]) -> set[str]:
-        with self._database.writing() as db:
-            return {placement.file_id for placement, numbers in files if not rows.place(db, placement, numbers)}
+        missing = set()
+        for start in range(0, len(files), rows.PLACED_AT_ONCE):
+            with self._database.writing() as db:
+                some = files[start : start + rows.PLACED_AT_ONCE]
+                missing |= {new.file_id for new, numbers in some if not rows.place(db, new, numbers)}
+        return missing
 
     def delete(self, spans: Sequence[PageSpan]) -> None:
         with self._database.reading() as db:
