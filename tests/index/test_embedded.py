@@ -20,7 +20,7 @@ from connector.index.embedded import EmbeddedIndex, database, fulltext, rows, se
 from connector.index.results import Search
 from tests.support.indexed import make_file, ranked, span
 
-BULKY = [make_file(f"{number}.txt", " ".join(f"w{number}x{word}" for word in range(5000))) for number in range(40)]
+BULKY = [make_file(f"{number}.txt", " ".join(f"w{number}x{word}" for word in range(5000))) for number in range(6)]
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_full_disk_loses_nothing_and_the_write_succeeds_later(index, path):
     assert ranked(index, "word") == ["kept.pdf:1"]
     index.close()
     index.write(BULKY)
-    assert index.sources() == {"docs": 41}
+    assert index.sources() == {"docs": 7}
 
 
 def test_a_write_that_the_system_cuts_short_loses_nothing(index, path):
@@ -231,13 +231,16 @@ def test_after_much_writing_the_segments_are_merged_and_nothing_else_changes(ind
 
 
 def test_space_is_given_back_after_a_large_deletion(index, path):
-    index.write(BULKY)
     index.close()
-    full = path.stat().st_size
-    index.delete([span(file) for file in BULKY[2:]])
+    before = path.stat().st_size
+    long = make_file("long.txt", *(" ".join(f"w{(page + word) % 999}" for word in range(70)) for page in range(1500)))
+    index.write([long])
+    index.close()
+    assert path.stat().st_size > 5 * before
+    index.delete([span(long, range(2000))])
     index.refresh()
-    assert path.stat().st_size < full / 4
-    assert sorted(ranked(index, "word OR w1x7 OR w2x7")) == ["1.txt:1", "kept.pdf:1"]
+    assert path.stat().st_size < 1.2 * before
+    assert ranked(index, "word OR w7") == ["kept.pdf:1"]
 
 
 def test_a_small_write_gets_its_turn_between_the_transactions_of_a_large_one(index, monkeypatch):

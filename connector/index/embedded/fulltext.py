@@ -118,7 +118,7 @@ def reindex(db: sqlite3.Connection) -> None:
 
 def merge(transaction: Callable[[], AbstractContextManager[sqlite3.Connection]]) -> None:
     """A negative step starts a merge of all segments, and one that changes under two rows has found no work."""
-    for table in _STREAMS:
+    for table in (*_STREAMS, "bridges"):
         step, changes = -_MERGE_STEP, 2
         while changes >= 2:
             with transaction() as db:
