@@ -210,7 +210,15 @@ def test_tags_that_a_pipeline_adds_can_be_filtered_and_counted(server):
             index.write(FILES[-1:])
             index.refresh()
             (facet,) = index.search(Search("note", facets=True)).facets["tag:Stage"]
-            for query in (facet.filter, "tag:stage=gepruft", "tag:stage", "tag:stage=", "tag:geprüft", "tag:stage=g*"):
+            for query in (
+                facet.filter,
+                "tag:stage=gepruft",
+                "tag:stage",
+                "tag:stage=",
+                "tag:geprüft",
+                "tag:stage=g*",
+                "stage:geprüft",
+            ):
                 assert found(index, query) == [f"{ECLAIR}:1"]
     finally:
         server.request("DELETE", f"/_ingest/pipeline/{name}")
