@@ -32,6 +32,7 @@ def near_distance(row: Row) -> int:
 def make_hit(marker: Marker, score: float, document: Document, text: PageText) -> Hit:
     """The hit's document is whole, except for `meta.raw`, which may be large. Its heading is the match's."""
     document.get("meta", {}).pop("raw", None)
+    marker = marker.for_file(document["file"].get("checksum"))
     if found := marker.placed_snippet(text.body, text.language):
         return Hit(score, *found[1], _with_heading_at(found[0], document))
     if snippet := marker.snippet(text.margin, text.language):

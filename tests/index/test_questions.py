@@ -124,6 +124,15 @@ def test_the_snippet_prefers_one_rare_keyword_to_several_common_ones(library):
     assert "in the hall" in hit.snippet
 
 
+def test_the_snippet_passes_over_the_words_that_name_the_file(index):
+    sheet = f"Acme in 2018\nAssets\n{'Cash 12, land 30, tools 7. ' * 12}\nTotal assets 900"
+    others = [make_file(f"{number}.pdf", "Total costs.", "The assets.", "Other news.") for number in range(9)]
+    index.write([make_file("a.pdf", *["Acme in 2018"] * 30, sheet), *others, make_file("b.pdf", *["x"] * 200)])
+    index.refresh()
+    hit = index.search(Search("What were the total assets of Acme in 2018?", match="best")).files[0].hits[0]
+    assert "Total assets 900" in hit.snippet
+
+
 def test_totals_facets_copies_and_paging_are_those_of_the_offered_pages(library):
     question = "Which liabilities has a tenant?"
     results = library.search(Search(question, facets=True, match="best"))

@@ -35,6 +35,10 @@ class Marker:
         self._terms = query.terms
         self._together = query.together
 
+    def for_file(self, checksum: str | None) -> "Marker":
+        """The marker for the pages of the file with these bytes."""
+        return self
+
     def marks(self, text: str, language: str) -> list[Span]:
         """The matches in order and without overlaps."""
         return merged(span for span, _ in self._find(Analyzed(text, language)))

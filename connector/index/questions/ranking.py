@@ -42,14 +42,13 @@ def rank(question: Question, request: Search, candidates: Candidates, vectors: V
     counts = dict(zip(question.keywords, found, strict=True))
     shares = {key: (min(count, total) + 0.5) / (total + 1) for key, count in counts.items() if count}
     keys = sorted(shares, key=lambda key: question.keywords[key].weight * math.log(shares[key]))[:MAX_KEYWORDS]
-    terms = [question.keywords[key].term for key in keys]
     common = [key for key in keys if counts[key] > total * _COMMON_SHARE and counts[key] >= _COMMON_PAGES]
-    candidates.match(terms, _offering_groups(question, keys, common))
     scorer = Scorer(question, keys, [shares[key] for key in keys])
-    marker = PassageMarker(dict(zip(terms, scorer.rarities, strict=True)))
+    candidates.match(scorer.terms, _offering_groups(question, keys, common))
     absent = (keyword.term for key, keyword in question.keywords.items() if not counts[key] and not keyword.guessed)
     root = all_of([question.binding, *absent])
     files = {file.copy: file for file in candidates.best_files(RESCORED_FILES)} if keys and request.limit else {}
+    marker = PassageMarker(scorer, files.values())
     if not files:
         return Ranked(Query(root, question.notes), marker)
     file_scores = {copy: scorer.file(file) for copy, file in files.items()}

@@ -36,8 +36,9 @@ class Scorer:
         numbers = {key: number for number, key in enumerate(keys)}
         self._weights = [question.keywords[key].weight for key in keys]
         self._shares = shares
-        self._pairs = sorted((numbers[a], numbers[b]) for a, b in question.pairs if a in numbers and b in numbers)
-        self._finder = Finder([question.keywords[key].term for key in keys], question.stop_words)
+        self.pairs = sorted((numbers[a], numbers[b]) for a, b in question.pairs if a in numbers and b in numbers)
+        self.terms = [question.keywords[key].term for key in keys]
+        self._finder = Finder(self.terms, question.stop_words)
         self.rarities = [-weight * math.log(share) for weight, share in zip(self._weights, shares, strict=True)]
 
     def file(self, file: CandidateFile) -> float:
@@ -55,14 +56,14 @@ class Scorer:
 
     def pages(self, file: CandidateFile, pages: Iterable[CandidatePage]) -> Iterator[tuple[int, float]]:
         """The number and the score of each."""
-        rarities = self._rarities_within(file)
+        rarities = self.rarities_within(file)
         for _, page, language in pages:
             found = self._finder.find(f"{page.full_text}\n{page.spellings or ''}", language)
             titles = [page.heading, page.label if page.kind == "sheet" else None, page.columns]
             score = IN_HEADING * sum(rarities[keyword] for keyword in self._finder.keywords_in(titles, language))
             yield page.number, score + self._text(found, rarities)
 
-    def _rarities_within(self, file: CandidateFile) -> list[float]:
+    def rarities_within(self, file: CandidateFile) -> list[float]:
         """From the file's other pages, so a file of one page has those of the whole index."""
         others = max(0, file.page_count - 1) + _PRIOR_PAGES
         return [
@@ -81,7 +82,7 @@ class Scorer:
         for keyword, places in found.places.items():
             opens = places[0][0] < OPENING_WORDS
             score += rarities[keyword] * (bm25(len(places)) + IN_OPENING * opens + FILLS_LINE * filled.get(keyword, 0))
-        for one, other in self._pairs:
+        for one, other in self.pairs:
             if one in found.places and other in found.places:
                 starts = {start for start, _ in found.places[other]}
                 count = sum(end in starts or start + 1 in starts for start, end in found.places[one])
