@@ -16,6 +16,7 @@ from connector.api import assembly
 from connector.cli import options
 from connector.cli.terminal import inert, json_line, styled
 from connector.config import Settings
+from connector.embeddings.opening import open_model
 from connector.errors import PagedexError
 from connector.sources.base import Entry
 from connector.sources.opening import open_source, without_secrets
@@ -51,7 +52,13 @@ def doctor(
 ) -> None:
     """Say what is installed and reachable, and how to get what is not. Exits with 1 if something needed is not."""
     settings = options.settings_from(config, data, url, index_name, verbose)
-    checks = [*_basics(), *_parsers(assembly.composite_of(settings)), *_extras(), *_stores(settings)]
+    checks = [
+        *_basics(),
+        *_parsers(assembly.composite_of(settings)),
+        *_extras(),
+        *_embeddings(settings),
+        *_stores(settings),
+    ]
     checks += _directory(settings)
     for check in checks:
         if json:
@@ -111,6 +118,15 @@ def _directory(settings: Settings) -> Iterator[Check]:
             yield Check("directory", "ok", ldap.url)
         except PagedexError as error:
             yield Check("directory", "error", str(error))
+
+
+def _embeddings(settings: Settings) -> Iterator[Check]:
+    if settings.embeddings:
+        try:
+            dimensions = open_model(settings.embeddings).embed_question("Does it work?").shape[1]
+            yield Check("embeddings", "ok", f"{settings.embeddings.model}, with {dimensions} dimensions")
+        except PagedexError as error:
+            yield Check("embeddings", "error", str(error))
 
 
 def _stores(settings: Settings) -> Iterator[Check]:

@@ -70,3 +70,11 @@ def test_the_command_takes_a_question(workspace):
     for flags in ([], ["--all"]):
         done = workspace.run("search", "Are pets welcome in the office?", "--match", "best", "--json", *flags)
         assert [hit["page"]["number"] for hit in json_lines(done)] == [2, 1]
+
+
+def test_doctor_tries_the_model(workspace):
+    with serving() as endpoint:
+        workspace.settings["embeddings"] = {"url": endpoint.url, "model": "minilm"}
+        assert "minilm, with 384 dimensions" in workspace.run("doctor").stdout
+    done = workspace.run("doctor")
+    assert (done.returncode, "does not answer" in done.stdout) == (1, True)
