@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from connector.errors import (
         ConfigError,
         EncryptedError,
+        NotIndexedError,
         PagedexError,
         ParseError,
         QueryError,
         TransientParseError,
         UnsupportedError,
     )
+    from connector.index.results import Facet, FileHits, Hit, Results
+    from connector.ingest.sync.report import Problem, Report
     from connector.media.settings import TypeSettings
     from connector.model import Page
     from connector.parsers.base import Input, Parser
@@ -41,12 +44,16 @@ __all__ = [
     "CompositeParser",
     "ConfigError",
     "EncryptedError",
+    "Facet",
     "Fallback",
     "Fastest",
+    "FileHits",
     "Heading",
+    "Hit",
     "Input",
     "ListItem",
     "Metadata",
+    "NotIndexedError",
     "Note",
     "Page",
     "PageContentHandler",
@@ -56,7 +63,10 @@ __all__ = [
     "ParseError",
     "Parser",
     "ParserDecorator",
+    "Problem",
     "QueryError",
+    "Report",
+    "Results",
     "Rule",
     "Supplement",
     "Table",
@@ -79,12 +89,15 @@ _MODULES = {
     "errors": (
         "ConfigError",
         "EncryptedError",
+        "NotIndexedError",
         "PagedexError",
         "ParseError",
         "QueryError",
         "TransientParseError",
         "UnsupportedError",
     ),
+    "index.results": ("Facet", "FileHits", "Hit", "Results"),
+    "ingest.sync.report": ("Problem", "Report"),
     "media.settings": ("TypeSettings",),
     "model": ("Page",),
     "parsers.base": ("Input", "Parser"),

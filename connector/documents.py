@@ -182,6 +182,17 @@ class PageDocument(NamedTuple):
     content: Content
     placement: Placement
 
+    @property
+    def citation(self) -> str:
+        """Such as `annual.pdf, page 12 (printed as xii)`."""
+        page, name = self.page, self.placement.filename
+        if not page.number:
+            return name
+        if page.kind == "sheet" and page.heading:
+            return f"{name}, sheet {page.heading}" + (f", part {page.part}" if page.part else "")
+        printed = f" (printed as {page.label})" if page.label and page.label != str(page.number) else ""
+        return f"{name}, {'about ' * (page.basis == 'estimated')}{page.kind} {page.number}{printed}"
+
     def as_json(self) -> Document:
         content, placement = self.content.as_json, self.placement.as_json
         return {

@@ -12,7 +12,7 @@ from connector.api.assembly import Config
 from connector.api.retrieval import Retriever
 from connector.api.upgrading import upgrade_if_outdated
 from connector.index.results import Hit, Match, Results, Search, Sort
-from connector.model import Document
+from connector.model import Document, Page
 
 if TYPE_CHECKING:
     from connector.ingest.sync.report import Problem, Report
@@ -112,6 +112,21 @@ class Pagedex:
     ) -> Iterator[Hit]:
         """Every matching page."""
         return self._retriever.for_reader(reader).search_all(Search(query, scope, sort=sort, match=match))
+
+    def pages(self, file_id: str, first: int = 1, last: int | None = None, *, reader: str | None = None) -> list[Page]:
+        """The file's stored pages, from `first` up to and including `last`."""
+        return [document.page for document in self._retriever.for_reader(reader).pages(file_id, first, last)]
+
+    def markdown(self, file_id: str, number: int, *, reader: str | None = None) -> str:
+        """A page as Markdown. A PDF's page is read again for its tables, if the file is as it was indexed."""
+        from connector.blocks.markdown import to_markdown
+
+        return to_markdown(self._retriever.for_reader(reader).blocks(file_id, number))
+
+    def original(self, file_id: str, *, reader: str | None = None) -> bytes:
+        """The file's bytes, also those of an attachment or of a file in an archive."""
+        with self._retriever.for_reader(reader).original(file_id) as stream:
+            return stream.read()
 
     def export(self, *, reader: str | None = None) -> Iterator[Document]:
         """Every page document, by `file.id` and page."""

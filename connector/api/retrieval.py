@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from connector.sources.settings import SourceSettings
 
 PICTURE_WIDTH = 1600
+_PAGES_AT_ONCE = 200
 _STATUS_SHARE_OF_TIME = 0.1
 _SLOW_STATUS_SECONDS = 0.2
 
@@ -123,6 +124,13 @@ class Retriever:
         if found := self._index.read(PageSpan(file_id, numbers)):
             return found[0]
         raise _not_indexed("file" if number is None else "page")
+
+    def pages(self, file_id: str, first: int = 1, last: int | None = None) -> Iterator[PageDocument]:
+        """Those from `first` to `last` that the file has, read as they are asked for."""
+        count = self.page(file_id).content.page_count
+        numbers = range(max(first, 1), (count if last is None else min(last, count)) + 1)
+        spans = (PageSpan(file_id, numbers[at : at + _PAGES_AT_ONCE]) for at in range(0, len(numbers), _PAGES_AT_ONCE))
+        return (document for span in spans for document in self._index.read(span))
 
     def view(self, file_id: str, number: int, query: str = "", match: Match = "all") -> PageView:
         from connector.originals.pictures import has_picture

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from connector.access.visibility import Visibility
+from connector.documents import PageDocument, page_from_json
 from connector.embeddings.base import Model
 from connector.errors import QueryError
 from connector.index.synonyms import Synonyms
-from connector.model import Document
+from connector.model import Document, Page
 
 Sort: TypeAlias = Literal["relevance", "newest", "oldest", "name"]
 Match: TypeAlias = Literal["all", "best"]
@@ -61,6 +62,28 @@ class Hit:
     found_in: str | None = None
 
     @property
+    def file_id(self) -> str:
+        return str(self.document["file"]["id"])
+
+    @property
+    def path(self) -> str:
+        return str(self.document["path"]["real"])
+
+    @property
+    def text(self) -> str:
+        """The whole page's text. It is empty for a blank page, whose document has no `content`."""
+        return str(self.document.get("content", ""))
+
+    @property
+    def page(self) -> Page:
+        return page_from_json(self.document["page"], self.text)
+
+    @property
+    def citation(self) -> str:
+        """The file's name and the page, for a reader."""
+        return PageDocument.from_json(self.document).citation
+
+    @property
     def url(self) -> str:
         """A link to the file that opens at this page."""
         file, number = self.document["file"], self.document["page"]["number"]
@@ -109,3 +132,8 @@ class Results:
     cut_facets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     suggestion: str | None = None
+
+    @property
+    def hits(self) -> list[Hit]:
+        """The hits of all the files, best first."""
+        return sorted((hit for file in self.files for hit in file.hits), key=lambda hit: -hit.score)

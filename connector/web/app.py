@@ -12,7 +12,7 @@ from connector.web.backend import Backend
 from connector.web.callers import CALLER, CallersBackend
 from connector.web.faults import answer_faults
 from connector.web.guard import Guard
-from connector.web.routes import monitoring, pages, searching
+from connector.web.routes import assistants, monitoring, pages, searching
 
 
 def create_app(backend: Backend, access: Access) -> FastAPI:
@@ -34,6 +34,7 @@ def create_app(backend: Backend, access: Access) -> FastAPI:
     answer_faults(app)
     for router in searching.routes(backend), pages.routes(backend), monitoring.routes(backend, guarded=guarded):
         app.include_router(router)
+    app.add_route("/mcp", assistants.Endpoint(backend), include_in_schema=False)  # type: ignore[arg-type]
     app.mount("/static", StaticFiles(directory=shell.STATIC))
 
     @app.head("/", include_in_schema=False)

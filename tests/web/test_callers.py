@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 from starlette.routing import Mount
 
+from tests.support.assistant import connected, over_http
 from tests.support.pdfs import make_pdf
 from tests.support.web import Site, StillBackend, zipped
 from tests.support.workspace import Workspace
@@ -16,6 +17,7 @@ OWNER, STRANGER = BARE | {"X-User": "ann"}, BARE | {"X-User": "bob", "X-Groups":
 ADMIN = BARE | {"X-User": "cy", "X-Groups": "sales, IT"}
 # A route belongs here only if nothing that it gives comes from the index.
 WITHOUT_FILES = {"/", "/static", "/openapi.json", "/healthz", "/readyz"}
+TRIED_APART = {"/mcp"}
 FOR_ADMINS = {"/api/status", "/api/failures", "/metrics"}
 QUERIES = [
     *("salaries", "apples", "salaries OR apples", '"salaries rise"', "apples -salaries", "what are the salaries"),
@@ -75,7 +77,7 @@ def answer(site, address, parameters, headers):
 
 def test_on_every_route_a_hidden_file_answers_exactly_as_a_missing_one(sites):
     site, without = sites
-    routes = [(path, methods) for path, methods in routes_of(site.app) if path not in WITHOUT_FILES | FOR_ADMINS]
+    routes = [each for each in routes_of(site.app) if each[0] not in WITHOUT_FILES | FOR_ADMINS | TRIED_APART]
     assert {"/api/search", "/api/files/{file_id}/original/{name}"} <= {path for path, _ in routes}
     for path, methods in routes:
         assert methods <= {"GET", "HEAD"}, f"{path} cannot be tried from here: give it a test of its own"
@@ -87,6 +89,27 @@ def test_on_every_route_a_hidden_file_answers_exactly_as_a_missing_one(sites):
                 assert hidden == answer(without, address, parameters, headers), (address, parameters)
             differs |= seen[0] == 200 and seen != hidden
         assert differs, f"{path} showed its owner nothing more, so it was not really tried"
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_to_every_mcp_tool_a_hidden_file_is_a_missing_one(sites, mode):
+    hidden = [each for each in sites[0].backend.retriever.export() if each["source"] == "hr"]
+    calls = {
+        "id": [{"id": f"{each['file']['id']}:{each['page']['number']}"} for each in hidden],
+        "query": [{"query": query, "match": match} for query in QUERIES for match in ("best", "all")],
+    }
+    with ExitStack() as held:
+        owner, stranger, elsewhere = (
+            held.enter_context(connected(over_http(f"{site.base_url}/mcp", headers, site.app), mode=mode))
+            for site, headers in ((sites[0], OWNER), (sites[0], STRANGER), (sites[1], STRANGER))
+        )
+        for tool in owner.tools():
+            (needed,), differs = tool.input_schema["required"], False
+            for arguments in calls[needed]:
+                seen, refused, missing = (each.call(tool.name, **arguments) for each in (owner, stranger, elsewhere))
+                assert refused == missing, (tool.name, arguments)
+                differs |= not seen.is_error and seen != refused
+            assert differs, f"{tool.name} showed its owner nothing more, so it was not really tried"
 
 
 @pytest.mark.parametrize("path", sorted(FOR_ADMINS))
