@@ -11,7 +11,7 @@ import typer
 from connector.cli.terminal import complain
 from connector.errors import PagedexError
 
-_COMMANDS = ("index", "search", "parse", "run", "mcp", "status", "export", "remove", "doctor", "convert-config")
+_COMMANDS = ("index", "search", "parse", "run", "mcp", "status", "export", "copy", "remove", "doctor", "convert-config")
 
 
 def _print_version(wanted: bool) -> None:

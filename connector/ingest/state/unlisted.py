@@ -20,11 +20,22 @@ class Unlisted:
         self._marker(source).unlink(missing_ok=True)
 
     def among(self, sources: frozenset[str]) -> frozenset[str]:
-        try:
-            markers = os.listdir(self._folder)
-        except FileNotFoundError:
-            markers = []
+        markers = self._markers()
         return frozenset(name for name in sources if self._marker(name).name in markers) if markers else frozenset()
+
+    def copy_to(self, destination_folder: Path) -> None:
+        ours, other = set(self._markers()), Unlisted(destination_folder)
+        for name in ours:
+            other._folder.mkdir(exist_ok=True)
+            (other._folder / name).touch()
+        for name in set(other._markers()) - ours:
+            (other._folder / name).unlink()
+
+    def _markers(self) -> list[str]:
+        try:
+            return os.listdir(self._folder)
+        except FileNotFoundError:
+            return []
 
     def _marker(self, source: str) -> Path:
         return self._folder / sha256(source.encode(errors="surrogateescape")).hexdigest()

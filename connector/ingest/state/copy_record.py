@@ -1,0 +1,46 @@
+"""What a destination remembers of the copy that filled it, so that only a copy of the same index may write over it."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from connector.index.base import Stamp
+from connector.ingest.state.destination import Destination
+
+
+class CopyRecord(NamedTuple):
+    """`identity` is this index's, and `origin` that of the index that it was copied from, through any other copies.
+
+    Rows with a revision above `revision`, and pages of other `sources`, were not written by the copy.
+    """
+
+    identity: str
+    origin: str
+    revision: int
+    sources: list[str]
+
+    @classmethod
+    def load(cls, destination: Destination, stamp: Stamp) -> "CopyRecord | None":
+        try:
+            record = cls(**json.loads(_path(destination).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+        return record if record.identity == stamp.identity else None
+
+    def save(self, destination: Destination) -> None:
+        replace_file(_path(destination), json.dumps(self._asdict()).encode())
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """In one step, and durably."""
+    draft = path.with_suffix(".tmp")
+    with draft.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(path)
+
+
+def _path(destination: Destination) -> Path:
+    return destination.folder / "copy.json"
