@@ -58,7 +58,7 @@ class Source(ABC):
 
     def __init__(self, settings: SourceSettings) -> None:
         self.settings = settings
-        self.selection = Selection(settings.include, settings.exclude, settings.hidden)
+        self.selection = Selection(settings.include, settings.exclude, settings.hidden, settings.sidecars)
         self._only = b""  # the file's name, if the source is one file
 
     @abstractmethod

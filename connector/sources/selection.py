@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
+from connector.sources.sidecar_names import SidecarNames
+
 Matcher = Callable[[bytes], bool]
 
 _LITTER = (
@@ -54,14 +56,19 @@ def _for_folders(exclude: Sequence[str]) -> Sequence[str]:
 class Selection:
     """`skips_name`, `keeps_file` and `keeps_folder` judge one step of a walk; `selects` and `enters`, a whole path."""
 
-    def __init__(self, include: Sequence[str], exclude: Sequence[str], hidden: bool) -> None:
-        self.skips_name = re.compile(_LITTER if hidden else rb"\.|" + _LITTER).match
+    def __init__(self, include: Sequence[str], exclude: Sequence[str], hidden: bool, sidecars: bool | str = False) -> None:
+        """With `sidecars`, those of every folder that is entered are listed, whatever the patterns say."""
+        self._sidecars = names = SidecarNames(sidecars) if sidecars else None
+        skipped = _LITTER if hidden else rb"\.|" + _LITTER
+        self.skips_name = re.compile(rb"(?!%b)(?:%b)" % (names.of_folder, skipped) if names else skipped).match
         self.has_patterns = bool(include or exclude)
         self._included = compile_patterns(include)
         self._excluded = compile_patterns(exclude, files_first=True)
         self._pruned = compile_patterns(_for_folders(exclude))
 
     def keeps_file(self, path: bytes) -> bool:
+        if self._sidecars and self._sidecars.subject(path) is not None:
+            return True
         return (not self._included or self._included(path)) and not (self._excluded and self._excluded(path))
 
     def keeps_folder(self, path: bytes) -> bool:

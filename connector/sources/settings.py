@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from connector.access.principals import read_principals
 from connector.sources.locations import scheme_of, without_secrets
+from connector.sources.path_tags import compile_pattern
 from connector.sources.selection import compile_patterns
 
 _UNIT_SECONDS = {
@@ -53,6 +54,23 @@ def _tags(typed: object) -> dict[str, str]:
     return {_text(key): _text(value) for key, value in (typed or {}).items()}
 
 
+def _path_tags(typed: object) -> tuple[str, ...]:
+    patterns = tuple(map(_text, typed if isinstance(typed, list | tuple) else [] if typed is None else [typed]))
+    for pattern in patterns:
+        compile_pattern(pattern)
+    return patterns
+
+
+def _sidecars(typed: object) -> bool | str:
+    if isinstance(typed, bool | None):
+        return bool(typed)
+    if (name := _text(typed).strip()).lower() in {"true", "yes", "on", "false", "no", "off"}:
+        return name.lower() in {"true", "yes", "on"}
+    if "." not in name or "/" in name:
+        raise ValueError("sidecars should be true, false, or the name of a file such as tags.yml")
+    return name
+
+
 def _readers(typed: object) -> tuple[str, ...] | None:
     """An empty list admits nobody."""
     return None if typed is None else read_principals(typed)
@@ -88,6 +106,8 @@ class SourceSettings:
     options: dict[str, Any] = field(default_factory=dict, repr=False)
     permissions: bool = False
     readers: Annotated[tuple[str, ...] | None, _ReadWith(_readers)] = None
+    path_tags: Annotated[tuple[str, ...], _ReadWith(_path_tags)] = ()
+    sidecars: Annotated[bool | str, _ReadWith(_sidecars)] = False
 
     def __post_init__(self) -> None:
         for name, read in (("include", _patterns), ("exclude", _patterns), ("interval", seconds), ("tags", _tags)):
@@ -99,6 +119,8 @@ class SourceSettings:
         if self.hints not in ("full", "mtime"):
             raise ValueError("hints should be full or mtime")
         object.__setattr__(self, "readers", _readers(self.readers))
+        object.__setattr__(self, "path_tags", _path_tags(self.path_tags))
+        object.__setattr__(self, "sidecars", _sidecars(self.sidecars))
         if self.permissions and scheme_of(self.url) not in ("", "smb"):
             raise ValueError("permissions can be read from local folders and SMB shares only: list its readers instead")
 

@@ -44,7 +44,6 @@ _FIXED: dict[str, tuple[tuple[str, ...], str]] = {
     "elasticsearch.flush_interval": ((), "pages are sent as soon as they are ready"),
     "elasticsearch.push_templates": (("true",), "Pagedex creates its index with its own mapping"),
     "elasticsearch.semantic_search": (("false",), "there is no semantic search"),
-    "tags.meta_filename": ((), "tags are set for a whole source, under its tags"),
     "tags.static_meta_filename": ((), "copy that file's values into the source's tags"),
     "rest.url": ((), "files cannot be uploaded; `pagedex run --listen HOST:PORT` serves search"),
 }
@@ -82,8 +81,15 @@ def _source(job: Job) -> dict[str, Any]:
         "hidden": True,  # FSCrawler skips no file for its name's first dot
         "follow_links": (follow_links and "://" not in url) or None,
         "interval": _interval(job),
+        "sidecars": _sidecars(job),
         "options": options,
     }
+
+
+def _sidecars(job: Job) -> bool | str:
+    """FSCrawler looks for `.meta.yml` in every folder, unless it is given another name."""
+    name = job.text("tags.meta_filename")
+    return name if name not in ("", ".meta.yml") else True
 
 
 def _location(job: Job) -> tuple[str, dict[str, Any]]:
@@ -202,7 +208,7 @@ def _server(job: Job) -> dict[str, Any]:
 
 def _pipeline(job: Job) -> str:
     if pipeline := job.text("elasticsearch.pipeline"):
-        job.warn("elasticsearch.pipeline", "now runs on each page, and the strict mapping refuses a field that it adds")
+        job.warn("elasticsearch.pipeline", "now runs on each page; declare any field that it adds in an index template")
     return pipeline
 
 

@@ -122,15 +122,18 @@ class Ledger:
         sql = "UPDATE files SET revisit = 1, fingerprint = iif(?, '', fingerprint) WHERE source = ? AND member = ''"
         self.db.query(sql, distrust_fingerprints, source)
 
+    def revisit_under(self, source: str, under: bytes) -> None:
+        sql = "UPDATE files SET revisit = 1 WHERE source = ? AND path >= ? AND path < ? AND member = ''"
+        self.db.many(sql, ((source, *span) for span in _spans(under)))
+
     def fingerprints(self, source: str, under: bytes, now: float) -> Iterator[tuple[bytes, str]]:
         """The files at or under a path in order, each with its fingerprint, or "" if it needs a visit anyway."""
-        spans = [(under, under + b"\0"), (under + b"/", under + b"0")] if under else [(b"", _AFTER_ALL_PATHS)]
         sql = f"""
             SELECT path,
                 iif(state = {DONE} AND NOT revisit AND (transient_error IS NULL OR retry_at > ?), fingerprint, '')
             FROM files WHERE source = ? AND path >= ? AND path < ? AND member = '' ORDER BY path LIMIT {_CHUNK}
         """
-        for start, end in spans:
+        for start, end in _spans(under):
             while chunk := self.db.query(sql, now, source, start, end):
                 yield from chunk
                 start = chunk[-1][0] + b"\0"
@@ -214,3 +217,8 @@ class Ledger:
             FROM files WHERE source = ? GROUP BY 1
         """
         return self.db.query(sql, source)
+
+
+def _spans(under: bytes) -> list[tuple[bytes, bytes]]:
+    """The ranges of the paths at or under one."""
+    return [(under, under + b"\0"), (under + b"/", under + b"0")] if under else [(b"", _AFTER_ALL_PATHS)]

@@ -47,8 +47,9 @@ class Validity:
         ledger, options, composite, name = self.ledger, self.options, self.extractor.composite, source.name
         # Without rules for paths, files of one type and recipe stand or fall together, and one can speak for all.
         path_rules = recipe.options(composite) if any(rule.path for rule in composite.rules) else ""
+        tagging = filter(None, (source.path_tags, source.sidecars))  # left out if unset, as format 1 had neither
         now = {
-            "placement": _digest(without_secrets(source.url), source.link_prefix, sorted(source.tags.items())),
+            "placement": _digest(without_secrets(source.url), source.link_prefix, sorted(source.tags.items()), *tagging),
             "types": _digest(composite.types.custom),
             "parsing": _digest(path_rules, vars(self.extractor.limits), source.strategy),
         }

@@ -19,6 +19,11 @@ _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 3600
 
 
+def is_too_new(entry: Entry, read_ns: int) -> bool:
+    """A file stamped just before it was read could change again without its stamp moving: it is read once more."""
+    return -_FAR_FUTURE_NS < read_ns - entry.stamped_ns < _CLOCK_STEP_NS
+
+
 class ListedFile(NamedTuple):
     """`before` is its row from earlier passes. It was not read before `began_ns`, and `locks` are held for it.
 
@@ -48,10 +53,8 @@ class ListedFile(NamedTuple):
         return row.info if row and trusted and not row.transient_error else None
 
     def finished(self, row: Row, placement: Placement) -> Row:
-        """A file stamped just before it was read could change again without its stamp moving: it is read once more."""
-        too_new = -_FAR_FUTURE_NS < self.began_ns - self.entry.stamped_ns < _CLOCK_STEP_NS
         return row._replace(
-            fingerprint="" if too_new else self.entry.fingerprint,
+            fingerprint="" if is_too_new(self.entry, self.began_ns) else self.entry.fingerprint,
             placement=digest(placement),
             arrived=self.before.arrived if self.before and self.before.checksum == row.checksum else row.revision,
             revisit=False,

@@ -17,6 +17,7 @@ from connector.ingest.state.source_list import Target
 from connector.ingest.sync.plan import Gone, Listed, Visit, plan
 from connector.ingest.sync.report import Options, Problem, Report
 from connector.ingest.sync.revocation import Revoker
+from connector.ingest.sync.sidecars import Sidecars
 from connector.ingest.sync.worklist import Worklist
 from connector.sources.base import ARCHIVED, ArchivedEntry, Entry, Source, Unreadable
 from connector.sources.locations import inside
@@ -57,9 +58,11 @@ class Lister:
         self._remember_mount_points(name, remembered | listing.mounted)
         now = time.time() if self.options.back_off else math.inf
         revoker = self.revoker if name in self.permissions else None
+        sidecars = Sidecars(self.ledger, source, self.worklist.folder, self.token, self.report)
         try:
             for under in target.paths:
-                for step in plan(self._walk(listing, under), self.ledger.fingerprints(name, under, now)):
+                known = sidecars.outdating(self.ledger.fingerprints(name, under, now))
+                for step in plan(self._walk(listing, under, sidecars), known):
                     self.token.check()
                     if isinstance(step, Visit) and self._still_archived(name, step.entry):
                         step = Listed(unchanged=1)
@@ -123,12 +126,14 @@ class Lister:
         row = self.ledger.get(name, entry.path)
         return bool(row and row.fingerprint == entry.fingerprint and (row.transient_error or "").startswith(ARCHIVED))
 
-    def _walk(self, listing: Listing, under: bytes) -> Iterable[Entry | Unreadable]:
+    def _walk(self, listing: Listing, under: bytes, sidecars: Sidecars) -> Iterable[Entry | Unreadable]:
         settings, shard = listing.target.source, self.shard
         missing = os.path.isabs(settings.url) and not os.path.lexists(settings.url)
         if missing and self.options.allow_mass_delete and listing.target.named:
             return ()
         items = listing.source.walk(under, listing.target.skip)
+        if settings.sidecars:
+            items = sidecars.taken_from(items, under)
         if permissions := self.permissions.get(settings.name):
             items = permissions.versioned(items)
         if shard is None:

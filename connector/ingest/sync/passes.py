@@ -25,6 +25,7 @@ from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import KEPT_PROBLEMS, SOURCE_PROBLEMS, Options, Report
 from connector.ingest.sync.reuse import Reuse
 from connector.ingest.sync.revocation import Revoker
+from connector.ingest.sync.sidecars import with_tagged_paths
 from connector.ingest.sync.visit import PendingOf, Visitor
 from connector.ingest.sync.worklist import Worklist
 from connector.ingest.sync.writer import Writer
@@ -61,6 +62,7 @@ class Passes:
         postpone_deletions: Callable[[str], bool] = lambda source: False,
     ) -> None:
         index, ledger, started = self.index, self.ledger, self.ledger.next_revision()
+        targets = list(map(with_tagged_paths, targets))
         with ExitStack() as stack:
             worklist = stack.enter_context(closing(Worklist(self.extractor.scratch)))
             sources = {each.source.name: stack.enter_context(closing(open_source(each.source))) for each in targets}

@@ -18,6 +18,7 @@ from connector.ingest.extract.slow_work import OCR, PAGING, SlowWork
 from connector.ingest.placement import digest, placement_of
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, TROUBLED, Row
+from connector.ingest.state.sidecars import SidecarNotes
 from connector.ingest.sync.batch import Batches, Move, Outcome, Write
 from connector.ingest.sync.listed_file import ListedFile
 from connector.ingest.sync.locks import Locks
@@ -80,7 +81,7 @@ class Visitor:
 
     def _update(self, file: ListedFile, prefetched: Prefetched | None, rules: Rules | None) -> Outcome:
         """The steps, from the cheapest way to bring the file up to date to the dearest."""
-        placement = placement_of(file.source, file.entry, access=rules)
+        placement = self._placement(file, rules)
         if (known := file.known_info) and (done := self._reuse(file, self._job(file, known), placement, lambda: None)):
             return done
         with self._examine(file, prefetched) as (path, info, check):
@@ -226,8 +227,13 @@ class Visitor:
             return Outcome(file, file.delayed(file.before, failure), [problem], failed=True)
         job = self._job(file, self.extractor.by_name(file.location, file.entry.size))
         rules = NOBODY if file.source.settings.restricted else None
-        placement = placement_of(file.source, file.entry, readable=False, access=rules)
+        placement = self._placement(file, rules, readable=False)
         return self._write(file, [unread(job, failure)], placement, lambda: None)
+
+    def _placement(self, file: ListedFile, rules: Rules | None, *, readable: bool = True) -> Placement:
+        source, path = file.key
+        sidecars = SidecarNotes(self.ledger, source).tags_for(path) if file.source.settings.sidecars else ()
+        return placement_of(file.source, file.entry, readable=readable, access=rules, sidecars=sidecars)
 
     def _job(self, file: ListedFile, info: FileInfo) -> Job:
         return self.extractor.job(file.location, info, file.source.settings.strategy)

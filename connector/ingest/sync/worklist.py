@@ -30,6 +30,7 @@ class Worklist:
     """One transaction that is never committed, so a small pass never reaches the disk. Any thread may use it."""
 
     def __init__(self, scratch: Path) -> None:
+        self.folder = scratch
         self._path = scratch / f"pass-{uuid4().hex}.sqlite"
         self._lock = Lock()
         self._has_kept = False

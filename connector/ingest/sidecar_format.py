@@ -1,0 +1,73 @@
+"""Reading the YAML of a sidecar."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
+from typing import TypeAlias
+
+import yaml
+
+from connector.content.clean import one_line
+from connector.content.decoding import decode
+
+Tags: TypeAlias = list[tuple[str, str]]
+"""Keys with values. An empty key stands for a bare word, and an empty value takes an inherited key away."""
+
+MAX_BYTES = 256 * 1024
+MAX_TAGS = 1000
+MAX_CHARACTERS = 2000
+
+_WRAPPERS = frozenset({"external", "tags"})  # FSCrawler wants its users' fields under the first
+_NULL = "tag:yaml.org,2002:null"
+_MERGE = "tag:yaml.org,2002:merge"
+
+
+def read_tags(data: bytes) -> Tags:
+    """Values stay as typed, so `007` and `no` are not turned into others. Raises `ValueError` with the cause."""
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"it has over {MAX_BYTES:,} bytes")
+    text = re.sub(r"(?m)^[ \t]+|(?<=:)\t+|[ \t]+(?=\r?$)", lambda found: found[0].expandtabs(), _text(data))
+    try:
+        roots = [root for root in yaml.compose_all(text, yaml.SafeLoader) if root.tag != _NULL]
+        if any(isinstance(root, yaml.ScalarNode) for root in roots):
+            raise ValueError("its lines should read like `client: Acme`, with a space after the colon")
+        tags = list(islice((tag for root in roots for tag in _flattened(root, ())), MAX_TAGS + 1))
+    except yaml.MarkedYAMLError as error:
+        line = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ValueError(f"it is not valid YAML{line}: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise ValueError("it is not text, or is nested too deeply") from None
+    if len(tags) > MAX_TAGS:
+        raise ValueError(f"it has over {MAX_TAGS:,} values")
+    for key, value in tags:
+        if "=" in key or len(key) + len(value) > MAX_CHARACTERS:
+            raise ValueError(f"{key[:40]!r} has an = in its name, or over {MAX_CHARACTERS:,} characters")
+    return list(dict.fromkeys(tags))
+
+
+def _text(data: bytes) -> str:
+    """YAML is UTF-8, and a few words are too little to detect that by."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return decode(data)
+
+
+def _flattened(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """Each branch gives something, so that the limit on values also bounds what aliases can multiply."""
+    if isinstance(node, yaml.ScalarNode) or not node.value:
+        yield ".".join(keys), _clean(node) if node.value and node.tag != _NULL else ""
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            yield from _flattened(item, keys)
+    else:
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise ValueError(f"line {key.start_mark.line + 1} has a list or braces in place of a name")
+            is_wrapper = key.tag == _MERGE or (not keys and key.value.lower() in _WRAPPERS)
+            yield from _flattened(value, keys if is_wrapper else (*keys, _clean(key)))
+
+
+def _clean(node: yaml.Node) -> str:
+    return unicodedata.normalize("NFC", one_line(node.value))
