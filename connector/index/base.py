@@ -1,7 +1,7 @@
 """What every index offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -72,6 +72,9 @@ class Index(ABC):
 
         Their other pages may stay. Returns the cause, by `file.id`, for each file with a page refused for good.
         """
+
+    def check_pipeline(self, files: Iterable[Placement]) -> None:  # noqa: B027
+        """Before these files are parsed: raise `StoreError` if an ingest pipeline would have their pages refused."""
 
     def restore(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
         """As `write`, for exported documents. They pass through no ingest pipeline, and keep what one has added."""

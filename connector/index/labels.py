@@ -82,6 +82,14 @@ def sent(content: Content) -> str | None:
     return content.meta.get("created") if _media_type(content) in _MAIL else None
 
 
+def correspondents(content: Content, *headers: str) -> list[str]:
+    """The addresses in a mail's headers, in lower case. Outlook keeps only the names of colleagues."""
+    raw = content.meta.get("raw", {})
+    parts = (part for header in headers for value in raw.get(f"mail:{header}", ()) for part in value.split(";"))
+    found = (each for part in parts for each in _ADDRESS.findall(part.lower()) or [part])
+    return [each for each in dict.fromkeys(each.strip(" '\"") for each in found) if each]
+
+
 def sort_name(placement: Placement) -> str:
     """It puts `2` before `10`."""
     return re.sub("[0-9]+", lambda number: number[0].zfill(12), fold_name(placement.filename))[:500]

@@ -34,6 +34,8 @@ class ServerSettings:
     bulk_bytes: int = 5 * MB
     timeout: float = 60
     retry_seconds: float = 30
+    aws_region: str | None = None
+    aws_profile: str | None = None
 
     def __post_init__(self) -> None:
         if self.url and self.cloud_id:
@@ -44,6 +46,10 @@ class ServerSettings:
             raise ValueError("give either api_key or username and password, not both")
         if bool(self.username) != bool(self.password):
             raise ValueError("username and password go together")
+        if self.aws_region and (self.api_key or self.login):
+            raise ValueError("aws_region signs the requests, so leave out api_key, username and password")
+        if self.aws_profile and not self.aws_region:
+            raise ValueError("aws_profile needs aws_region, such as eu-west-1")
         _check_index_name(self.index)
         object.__setattr__(self, "language", self.language.strip().lower())
         if self.language not in LANGUAGES:

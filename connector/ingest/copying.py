@@ -105,6 +105,7 @@ def _claim(target: Side, origin: str) -> CopyRecord:
     if written or not sources.issubset(found.sources):
         raise StoreError(f"{index.describe()} has been written to since it was copied, so it is left alone", remedy)
     index.prepare()
+    index.restore([])  # switches a final pipeline back on that a killed copy left off
     return found
 
 

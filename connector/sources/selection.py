@@ -56,7 +56,9 @@ def _for_folders(exclude: Sequence[str]) -> Sequence[str]:
 class Selection:
     """`skips_name`, `keeps_file` and `keeps_folder` judge one step of a walk; `selects` and `enters`, a whole path."""
 
-    def __init__(self, include: Sequence[str], exclude: Sequence[str], hidden: bool, sidecars: bool | str = False) -> None:
+    def __init__(
+        self, include: Sequence[str], exclude: Sequence[str], hidden: bool, sidecars: bool | str = False
+    ) -> None:
         """With `sidecars`, those of every folder that is entered are listed, whatever the patterns say."""
         self._sidecars = names = SidecarNames(sidecars) if sidecars else None
         skipped = _LITTER if hidden else rb"\.|" + _LITTER

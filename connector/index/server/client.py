@@ -7,7 +7,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from elastic_transport import NodeConfig, Urllib3HttpNode
+from elastic_transport import HttpHeaders, NodeConfig, Urllib3HttpNode
 from elasticsearch import Elasticsearch, ElasticsearchWarning
 
 from connector.errors import ConfigError
@@ -33,6 +33,24 @@ class _CancellableNode(Urllib3HttpNode):
         self.pool.ConnectionCls = Connection
 
 
+def _node_class(settings: ServerSettings) -> type[Urllib3HttpNode]:
+    """Only the node has the bytes that are sent, and so it is the one that signs them."""
+    if not settings.aws_region:
+        return _CancellableNode
+    from connector.index.server.signing import Signer
+
+    signer = Signer(settings.aws_region.strip().lower(), settings.aws_profile)
+
+    class SigningNode(_CancellableNode):
+        def perform_request(  # type: ignore[override]
+            self, method: str, target: str, body: bytes | None = None, headers: Any = None, **options: Any
+        ) -> Any:
+            signed = HttpHeaders({**(headers or {}), **signer.headers(method, self.base_url + target, body)})
+            return super().perform_request(method, target, body, signed, **options)
+
+    return SigningNode
+
+
 def make_client(settings: ServerSettings) -> Elasticsearch:
     # The client raises each of the server's Warning headers, such as that security is off, as a Python warning.
     warnings.filterwarnings("ignore", category=ElasticsearchWarning)
@@ -42,8 +60,9 @@ def make_client(settings: ServerSettings) -> Elasticsearch:
             options["ssl_context"] = _trusting(settings.ca_certificate)
         else:
             options |= {"verify_certs": settings.verify_certificates, "ssl_show_warn": False}
+    options["node_class"] = _node_class(settings)
     try:
-        client = Elasticsearch(request_timeout=settings.timeout, max_retries=0, node_class=_CancellableNode, **options)
+        client = Elasticsearch(request_timeout=settings.timeout, max_retries=0, **options)
     except (ValueError, OSError) as error:
         raise ConfigError(f"elasticsearch: {error}") from error
     client.transport.max_retries = 0  # its own retries do not wait

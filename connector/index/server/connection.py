@@ -100,7 +100,7 @@ class Connection:
         if status in tolerate:
             return {}
         if status >= 300:
-            raise self.fault(status, answer.get("error") if isinstance(answer, dict) else None)
+            raise self.fault(status, _error_in(answer) if isinstance(answer, dict) else None)
         if not isinstance(answer, dict):
             raise self._stranger()
         return answer
@@ -126,6 +126,9 @@ class Connection:
         if status == 401:
             remedy = "set elasticsearch.api_key, or username and password, to what the server accepts"
             return StoreError(f"{address} refused the credentials", remedy)
+        if status == 403 and self.settings.aws_region:
+            remedy = "check elasticsearch.aws_region, the credentials, and the domain's access policy"
+            return StoreError(f"{address} denied the signed request: {said}", remedy)
         if status == 403:
             return StoreError(f"{address} denied the request: {said}", "docs/elasticsearch.md lists the privileges")
         if "index_not_found_exception" in kinds:
@@ -175,7 +178,7 @@ class Connection:
         if body is not None:
             headers["content-type"] = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
         if self._product == "OpenSearch":  # it refuses the client's media types, and the client refuses it
-            target = f"{path}?{urlencode(params)}" if params else path
+            target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
             reply = self._connect().transport.perform_request(
                 method, target, headers=headers, body=body, request_timeout=self.settings.timeout
             )
@@ -209,6 +212,11 @@ def _authorization(settings: ServerSettings) -> dict[str, str]:
 
 def _base64(text: str) -> str:
     return base64.b64encode(text.encode()).decode()
+
+
+def _error_in(answer: Json) -> object:
+    """Amazon's front end answers with a message, whose later lines repeat the request with its session token."""
+    return answer.get("error") or str(answer.get("message") or answer.get("Message") or "").partition("\n")[0]
 
 
 def _explain(error: object) -> tuple[set[str], str]:

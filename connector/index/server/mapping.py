@@ -64,6 +64,8 @@ def search_fields(documents: Sequence[PageDocument]) -> Iterator[Json]:
         "raw": [f"{key}={value}" for key, values in raw.items() for value in values],
         "copy": copy,
         "sent": sent,
+        "sender": labels.correspondents(first.content, "from"),
+        "recipient": labels.correspondents(first.content, "to", "cc", "bcc"),
         **_dates(sent or first.placement.modified),
         "sort_name": labels.sort_name(first.placement),
         "type_name": "".join(facets["type"]),

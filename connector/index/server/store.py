@@ -1,9 +1,9 @@
 """The `Index` on a server: an alias, and behind it one index that carries Pagedex's stamp."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from connector.errors import IndexMissingError, StoreError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
 from connector.index.migration import migrate
 from connector.index.results import Hit, Results, Search
-from connector.index.server import customizations, mapping, search
+from connector.index.server import customizations, mapping, pipeline_check, search
 from connector.index.server.access import RestrictedReader
 from connector.index.server.bulk import Bulk, delete_action, document_id, index_action, update_action
 from connector.index.server.connection import Connection, Json, RejectedError
@@ -23,6 +23,7 @@ from connector.index.stored import FORMAT, check_format, missing_index, new_stam
 from connector.model import Document
 
 _IDS_AT_ONCE = 500
+_SIMULATED = 5
 _log = logging.getLogger(__name__)
 
 
@@ -79,6 +80,11 @@ class ServerIndex(Index):
             for documents in filter(None, files)
             for document, fields in zip(documents, mapping.search_fields(documents), strict=True)
         )
+
+    def check_pipeline(self, files: Iterable[Placement]) -> None:
+        if self._has_pipeline:
+            has_pages = partial(self._reader.finds, {"match_all": {}})
+            pipeline_check.check(self._connection, self._target().name, list(islice(files, _SIMULATED)), has_pages)
 
     def restore(self, files: Sequence[Sequence[Document]]) -> dict[str, str]:
         actions = (
@@ -264,6 +270,7 @@ class ServerIndex(Index):
             f"{settings.index}-{new_stamp().generation}",
             mapping.definition(settings, stamp, self._alias),
         )
+        definition = customizations.with_templates(definition, self._connection, name)
         if like:
             definition = customizations.carried_over(definition, self._connection.request("GET", f"/{like}")[like])
         try:

@@ -16,6 +16,8 @@ from connector.index.vectors import PageVectors, VectorKey, VectorStore
 
 _STAMP = "pagedex_vectors"
 _AT_ONCE = 1000
+# An owner's template for the pages may match this index too.
+_NO_PIPELINES: Json = {"default_pipeline": "_none", "final_pipeline": "_none"}
 _MAPPINGS = {
     "dynamic": "strict",
     "_meta": {_STAMP: FORMAT},
@@ -96,7 +98,7 @@ class ServerVectors(VectorStore):
         sizes = {"number_of_shards": settings.shards, "number_of_replicas": settings.replicas}
         definition = {
             "aliases": {self._alias: {"is_write_index": True}},
-            "settings": {name: size for name, size in sizes.items() if size is not None},
+            "settings": _NO_PIPELINES | {name: size for name, size in sizes.items() if size is not None},
             "mappings": _MAPPINGS,
         }
         if self._connection.request("GET", f"/{self._alias}/_mapping", tolerate={404}) and not self.exists():

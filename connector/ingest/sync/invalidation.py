@@ -49,7 +49,9 @@ class Validity:
         path_rules = recipe.options(composite) if any(rule.path for rule in composite.rules) else ""
         tagging = filter(None, (source.path_tags, source.sidecars))  # left out if unset, as format 1 had neither
         now = {
-            "placement": _digest(without_secrets(source.url), source.link_prefix, sorted(source.tags.items()), *tagging),
+            "placement": _digest(
+                without_secrets(source.url), source.link_prefix, sorted(source.tags.items()), *tagging
+            ),
             "types": _digest(composite.types.custom),
             "parsing": _digest(path_rules, vars(self.extractor.limits), source.strategy),
         }

@@ -12,6 +12,7 @@ from connector.execution.base import Cancelled, CancelToken
 from connector.index.base import Index
 from connector.ingest.extract.attempts import AttemptCache
 from connector.ingest.extract.extractor import Extractor
+from connector.ingest.placement import placement_of
 from connector.ingest.state.destination import Shard
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.source_list import Target
@@ -78,6 +79,9 @@ class Passes:
                 if listing := lister.list(target, sources[target.source.name]):
                     listings.append(listing)
             report.listing = False
+            if report.planned and not options.dry_run and (not options.back_off or any(t.whole for t in targets)):
+                files = worklist.visits(second_try=False)
+                index.check_pipeline(placement_of(sources[name], entry, readable=False) for name, entry in files)
 
             reuse = Reuse(ledger, index, worklist, validity)
             for second_try in (False, True):

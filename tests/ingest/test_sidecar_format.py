@@ -1,0 +1,49 @@
+import pytest
+
+from connector.ingest.sidecar_format import read_tags
+
+CLEAN = "client: Müller Söhne\nmatter: 007\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(CLEAN.encode(charset) for charset in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace(": ", ":\t").replace("\n", "\t\n\n").encode(),
+        CLEAN.replace("ü", "u\u0308").encode(),
+        f"---\n# ours\n{CLEAN}---\n".encode(),
+        "external:\n  client: 'Müller Söhne'\n  matter: 007".encode(),
+        "Tags:\n\tclient: Müller  Söhne\n\tmatter: 007".encode(),
+        "- client: Müller Söhne\n- matter: 007".encode(),
+        '{\n\t"external": {"client": "Müller Söhne",\t"matter": "007"}\n}'.encode(),
+    ],
+)
+def test_a_sidecar_gives_the_same_tags_however_it_was_saved(data):
+    assert read_tags(data) == [("client", "Müller Söhne"), ("matter", "007")]
+
+
+def test_values_stay_as_typed_and_lists_repeats_and_nesting_lose_nothing():
+    text = b"country: NO\nv: 1.10\nwho: [a, b]\nwho: c\ncase: {year: 2024-01-02}\ntags: [urgent]\nclient:\n"
+    tags = ["=".join(pair) for pair in read_tags(text)]
+    assert tags == ["country=NO", "v=1.10", "who=a", "who=b", "who=c", "case.year=2024-01-02", "=urgent", "client="]
+    assert read_tags(b"") == read_tags(b"# nothing yet\n") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("client:acme", "space after the colon"),
+        ("client=acme", "space after the colon"),
+        ("a: b\nmatter: Smith: appeal", "line 2"),
+        ("client: {{name}}", "braces"),
+        ("a: &a [*a]", "nested too deeply"),
+        ("a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "over 1,000 values"),
+        ("a: " + "b" * 3000, "characters"),
+        ("#" * 300_000, "bytes"),
+    ],
+    ids=range(8),
+)
+def test_what_cannot_be_read_names_its_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_tags(text.encode())
