@@ -1,6 +1,5 @@
 """Reading the YAML of a sidecar."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import islice
@@ -27,7 +26,7 @@ def read_tags(data: bytes) -> Tags:
     """Values stay as typed, so `007` and `no` are not turned into others. Raises `ValueError` with the cause."""
     if len(data) > MAX_BYTES:
         raise ValueError(f"it has over {MAX_BYTES:,} bytes")
-    text = re.sub(r"(?m)^[ \t]+|(?<=:)\t+|[ \t]+(?=\r?$)", lambda found: found[0].expandtabs(), _text(data))
+    text = _text(data).expandtabs()  # YAML forbids them in most places
     try:
         roots = [root for root in yaml.compose_all(text, yaml.SafeLoader) if root.tag != _NULL]
         if any(isinstance(root, yaml.ScalarNode) for root in roots):

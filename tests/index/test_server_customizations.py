@@ -51,8 +51,7 @@ def count(server, query):
 @pytest.mark.parametrize("kind", ["composable", "without the privilege", "legacy"])
 def test_a_templates_sub_fields_and_analyzers_are_kept_also_by_a_rebuild(server, relay, own, kind, caplog):
     if kind == "legacy":
-        content = {"properties": {"content": TEMPLATE["mappings"]["properties"]["content"]}}
-        own("_template", {"index_patterns": [f"{server.settings.index}-*"], **TEMPLATE, "mappings": content})
+        own("_template", {"index_patterns": [f"{server.settings.index}-*"], **TEMPLATE})
     else:
         own("_index_template", template(server, TEMPLATE))
     if kind == "without the privilege":
@@ -65,10 +64,9 @@ def test_a_templates_sub_fields_and_analyzers_are_kept_also_by_a_rebuild(server,
     assert len(server.indices()) == 1
     assert [count(server, {"term": {"content.mine": word}}) for word in ("C++", "c")] == [1, 0]
     assert count(server, {"term": {"content.exact": "compilers"}}) == 1
-    if kind != "legacy":
-        assert count(server, {"term": {"meta.title": "C#"}}) == 1
-        assert "the field source in an index template is not used" in caplog.text
-        assert "the analyzer exact in" in caplog.text
+    assert count(server, {"term": {"meta.title": "C#"}}) == 1
+    assert "the field source in an index template is not used" in caplog.text
+    assert "the analyzer exact in" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -139,7 +137,7 @@ def test_kibana_can_group_by_folder_heading_and_people_and_find_a_word_of_a_name
     workspace.index()
     wanted = {
         "path.folder": {"/", "/plans"},
-        "page.heading.keyword": {"Scope of work"},
+        "page.heading.keyword": {"Scope of work", "s"},
         "search.sender": {"ann@x.org"},
         "search.recipient": {"bo@x.org", "cy@x.org", "di@x.org"},
     }

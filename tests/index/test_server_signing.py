@@ -40,7 +40,7 @@ def amazon(relay, monkeypatch):
         expected = signer.signature(signer.string_to_sign(seen, canonical), seen)
         if (signature, headers["x-amz-content-sha256"]) != (expected, signer.payload(seen)) or "host" not in headers:
             return 403, json.dumps({"message": f"The signature does not match.\n\n{canonical}"}).encode()
-        return relay.forward(request)
+        return (200, b'{"version": {"number": "8.19.0"}}') if request.path == "/" else relay.forward(request)
 
     monkeypatch.setattr(relay, "answer", answer)
     return dataclasses.replace(relay.settings, api_key=None, aws_region="eu-west-1")

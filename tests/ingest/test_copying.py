@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from connector import ConfigError, Pagedex
 from connector.api import assembly, copying
@@ -150,15 +151,13 @@ def test_files_that_are_written_during_the_copy_are_left_to_the_next_pass(filled
 
 
 def test_pending_stages_stay_pending(workspace):
-    from PIL import Image
-
     Image.new("L", (200, 100), "white").save(workspace.docs / "scan.png")
     workspace.index(text_only=True)
     copy(settings_of(workspace), backup_of(workspace))
     with Pagedex(backup_of(workspace)) as opened:
-        assert opened.status()["pending"]["ocr"]
+        assert opened.status()["pending"] == 1
         opened.index()
-        assert not opened.status()["pending"].get("ocr")
+        assert opened.status()["pending"] == 0
 
 
 def test_it_never_overwrites_another_index_or_a_copy_that_was_written_to(filled):

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 
-from connector.errors import StoreError, StoreUnavailableError
+from connector.errors import StoreError
 from connector.index.server.connection import Connection, Json
 
 # Settings that the server makes itself, or that describe the old index's state.
@@ -20,13 +21,7 @@ _log = logging.getLogger(__name__)
 
 def with_templates(definition: Json, connection: Connection, name: str) -> Json:
     """The server would let each of our fields replace a template's whole, sub-fields and all. So we merge them."""
-    try:
-        theirs = connection.request("POST", f"/_index_template/_simulate_index/{name}").get("template")
-    except StoreUnavailableError:
-        raise
-    except StoreError:
-        theirs = _empty_index(connection, name)
-    if not theirs:
+    if not (theirs := _from_templates(connection, name)):
         return definition
     theirs = {"settings": {"index": {}} | theirs.get("settings", {}), "mappings": theirs.get("mappings", {})}
     for conflict in _conflicts(definition, theirs):
@@ -34,8 +29,14 @@ def with_templates(definition: Json, connection: Connection, name: str) -> Json:
     return carried_over(definition, theirs)
 
 
-def _empty_index(connection: Connection, name: str) -> Json:
-    """What the templates make of an index, for a user without the cluster privilege to ask."""
+def _from_templates(connection: Connection, name: str) -> Json:
+    """The simulation needs a cluster privilege, and leaves legacy templates out. An empty index shows as much."""
+    with suppress(StoreError):
+        if simulated := connection.request("POST", f"/_index_template/_simulate_index/{name}").get("template"):
+            return dict(simulated)
+        legacy = connection.request("GET", "/_template", filter_path="*.index_patterns").values()
+        if not any(fnmatchcase(name, pattern) for each in legacy for pattern in each["index_patterns"]):
+            return {}
     connection.request("PUT", f"/{name}", tolerate={400})
     try:
         return dict(connection.request("GET", f"/{name}", tolerate={404}).get(name, {}))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from threading import Lock
 from typing import Any
+from urllib.parse import parse_qsl
 
 from connector.errors import ConfigError, StoreUnavailableError
 
@@ -27,7 +28,9 @@ class Signer:
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
-        request = AWSRequest(method, url, {"X-Amz-Content-SHA256": sha256(body or b"").hexdigest()})
+        place, _, query = url.partition("?")  # given apart, the parameters are encoded as the signature wants them
+        payload = {"X-Amz-Content-SHA256": sha256(body or b"").hexdigest()}
+        request = AWSRequest(method, place, payload, params=parse_qsl(query, keep_blank_values=True))
         SigV4Auth(self._credentials(), _SERVICE, self._region).add_auth(request)
         return dict(request.headers)
 
