@@ -12,6 +12,8 @@ sources:
     hints: full                       # mtime, for mounts whose inodes and change times are unstable
     interval: 15m                     # how often `pagedex run` lists the whole source
     tags: {kind: manual}              # search with tag:kind=manual
+    # path_tags: ['^/clients/(?P<client>[^/]+)/']   # named groups become tags: search with client:acme
+    # sidecars: true                  # .meta.yml tags its folder, and NAME.meta.yml the file NAME
     # permissions: true               # each reader finds only what they may open: see docs/permissions.md
     # link_prefix: "https://files.example.org/"   # how readers open a file
 

@@ -129,7 +129,7 @@ class Pagedex:
             return stream.read()
 
     def export(self, *, reader: str | None = None) -> Iterator[Document]:
-        """Every page document, by `file.id` and page."""
+        """Every page document, by `file.id` and page. That of a blank page has no `content`."""
         return self._retriever.for_reader(reader).export()
 
     def status(self) -> dict[str, Any]:

@@ -26,5 +26,5 @@ def copy(settings: Settings, target: Settings, report: CopyReport) -> None:
         raise ConfigError("a shard's ledger knows only some of the files", "use the server's snapshots instead")
     with assembly.index_of(settings) as old, assembly.index_of(target) as new:
         source = Side(assembly.destination_of(settings), old)
-        upgrade_if_outdated(*source)
+        upgrade_if_outdated(source.destination, old)
         copy_index(source, Side(assembly.destination_of(target), new), report)

@@ -13,7 +13,7 @@ def export(
     verbose: options.Verbose = False,
     reader: options.Reader = None,
 ) -> None:
-    """Print every page document as JSON lines, by file.id and page."""
+    """Print every page document as JSON lines, by file.id and page. A blank page has no content."""
     with Pagedex(options.settings_from(config, data, url, index_name, verbose)) as pagedex:
         for document in pagedex.export(reader=reader):
             json_line(document)

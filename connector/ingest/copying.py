@@ -31,7 +31,8 @@ from connector.model import Document
 _PAGES_AT_ONCE = 1000
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     destination: Destination
     index: Index
 
@@ -88,7 +89,7 @@ def copy_index(source: Side, target: Side, report: CopyReport) -> None:
 
 def _claim(target: Side, origin: str) -> CopyRecord:
     """Refuses an index with pages, unless it is a copy of the same one to which nothing else has written."""
-    destination, index = target
+    destination, index = target.destination, target.index
     stamp = index.stamp()
     sources = set(index.sources()) if stamp and not index.outdated() else set()
     if not stamp or not (sources or index.outdated()):

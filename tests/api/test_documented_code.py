@@ -23,7 +23,9 @@ def test_the_code_in_the_python_manual_runs(tmp_path):
     (tmp_path / "reports").mkdir()
     make_pdf(tmp_path / "reports" / "annual.pdf", ["Contents", "The budget was approved."])
     lines = run_snippets("python.md", tmp_path)
-    assert lines[:2] == ["1 files, 2 pages", "annual.pdf 2 The budget was approved."]
+    assert lines[:2] == ["1 files, 2 pages", "annual.pdf, page 2 The budget was approved."]
+    link = f"[annual.pdf, page 2]({tmp_path.as_uri()}/reports/annual.pdf#page=2)"
+    assert lines[2:5] == [link, "", "The budget was approved."]
     assert lines[-1] == "{1: 'one', 2: 'two'}"
 
 

@@ -38,7 +38,7 @@ class Problem(NamedTuple):
         return self._replace(remedy=self.remedy and advise(self.remedy))
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Report:
     """The counts are of files in sources; a file also counts as `failed` if one of its members is.
 
