@@ -155,9 +155,9 @@ def test_pending_stages_stay_pending(workspace):
     workspace.index(text_only=True)
     copy(settings_of(workspace), backup_of(workspace))
     with Pagedex(backup_of(workspace)) as opened:
-        assert opened.status()["pending"] == {"ocr": 1}
+        assert [(each["name"], each["files"]) for each in opened.status()["stages"]] == [("ocr", 1)]
         opened.index()
-        assert not opened.status()["pending"]
+        assert not opened.status()["stages"]
 
 
 def test_it_never_overwrites_another_index_or_a_copy_that_was_written_to(filled):

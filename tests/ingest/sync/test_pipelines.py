@@ -61,7 +61,7 @@ def test_an_index_that_refuses_what_the_old_one_held_is_not_swapped_in(workspace
     workspace.write("a.txt", "alpha")
     workspace.index()
     before = workspace.export()
-    pipeline({"set": {"field": "unmapped", "value": 1}})
+    pipeline({"set": {"field": "unmapped", "value": 1, "if": "ctx.content == 'alpha'"}})  # no simulated page shows it
     with pytest.raises(StoreError, match=r"old index is kept.*a\.txt.*unmapped"):
         workspace.index(rebuild=True)
     assert workspace.export() == before
