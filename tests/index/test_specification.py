@@ -52,6 +52,7 @@ def test_every_kind_of_request_is_valid_and_a_planted_error_in_any_is_caught(rel
         *("info", "bulk", "mget", "search", "msearch", "scroll", "clear_scroll"),
         *("indices.create", "indices.delete", "indices.get_mapping", "indices.refresh", "indices.update_aliases"),
         *("indices.get", "indices.get_alias", "indices.get_settings"),
+        *("indices.get_template", "indices.simulate_index_template"),
     }
     for request in (each for each in relay.requests if each.body):
         assert elastic_spec.errors([request._replace(body=request.body.replace(b'{"', b'{"x', 1))])
