@@ -30,6 +30,8 @@ _EXTRAS = {
     "ldap": "ldap3",
     "cluster": "distributed",
     "semantic": "onnxruntime",
+    "aws": "botocore",
+    "mcp": "mcp",
 }
 _OLDEST_SQLITE = (3, 35)
 
