@@ -11,6 +11,7 @@ from connector.blocks.types import Heading
 from connector.documents import PageDocument
 from connector.errors import NotIndexedError, QueryError, UnsupportedError
 from connector.index.results import Hit, Results, Search
+from connector.language.words import spaced_words
 from connector.mcp import answers
 from connector.model import Page
 
@@ -186,12 +187,12 @@ def _metadata(document: PageDocument) -> dict[str, Any]:
 
 
 def _headings(page: Page, previous: Page | None) -> Iterator[Heading]:
-    """`page.heading` may be a bookmark that is not in the text, and stays the same until the next one."""
+    """`page.heading` may be a bookmark, which lasts for some pages and often repeats a heading without its number."""
     own = [block for block in page.blocks if isinstance(block, Heading)] if (page.part or 1) == 1 else []
-    before = [each.text for each in previous.blocks if isinstance(each, Heading)] if previous else []
-    known = {previous and previous.heading, page.previous_heading, *before, *(each.text for each in own)}
-    if page.heading and " ".join(page.heading.split()) not in known and page.heading not in known:
-        yield Heading(page.heading)
+    if page.heading and not (previous and previous.heading == page.heading):
+        printed = (each.text for each in (*own, *(previous.blocks if previous else ())) if isinstance(each, Heading))
+        if not any(spaced_words(page.heading) in spaced_words(each) for each in printed):
+            yield Heading(page.heading)
     yield from own
 
 

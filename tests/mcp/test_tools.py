@@ -5,7 +5,7 @@ import pytest
 from connector.mcp.server import create_server
 from connector.mcp.tools import MAX_CHARACTERS, MAX_HEADINGS, Tools
 from tests.support.assistant import connected
-from tests.support.pdfs import make_pdf
+from tests.support.pdfs import make_pdf, new_pdf
 from tests.support.web import StillBackend, zipped
 from tests.support.workspace import Workspace
 
@@ -23,6 +23,10 @@ def assistant(tmp_path_factory):
     )
     workspace.write("long.txt", "Opening\fMiddle\fEnding")
     workspace.write("broken.pdf", pdf.read_bytes()[:20])
+    book = new_pdf(["First words", "Further words", "Last words"])
+    book[0].insert_text((72, 40), "1.1 Scope", fontsize=24)
+    book.set_toc([[1, "Scope", 1], [1, "Annex", 3]])
+    book.save(workspace.docs / "book.pdf")
     workspace.index()
     with ExitStack() as held:
         backend = StillBackend(workspace, held)
@@ -83,6 +87,11 @@ def test_an_outline_has_each_heading_once_with_its_page(assistant):
     expected = [each for n in range(130) for each in ((f"Part {n}", 1), (f"Detail {n}", 2))]
     assert [(each["heading"], each["level"]) for each in headings] == expected
     assert "## Detail 129" in assistant.ask("fetch", id=headings[-1]["id"])["text"]
+
+
+def test_a_bookmark_is_listed_unless_it_repeats_a_printed_heading(assistant):
+    headings = assistant.ask("outline", id=first(assistant, "name:book")["id"])["headings"]
+    assert [(each["heading"], each["page"]) for each in headings] == [("1.1 Scope", 1), ("Annex", 3)]
 
 
 def test_errors_and_empty_answers_say_what_to_do(assistant):
