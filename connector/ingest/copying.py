@@ -62,9 +62,9 @@ def copy_index(source: Side, target: Side, report: CopyReport) -> None:
         raise missing_index(source.index.describe())
     if source.index.describe() == target.index.describe() or stamp == target.index.stamp():
         raise ConfigError("an index cannot be copied onto itself", "give another --to-url, --to-index or --to-data")
-    earlier = CopyRecord.load(source.destination, stamp)
+    own = CopyRecord.load(source.destination, stamp) or CopyRecord(stamp.identity, "", stamp.identity, 0, [])
     with target.destination.lock("copy"):
-        record = _claim(target, earlier.origin if earlier else stamp.identity)
+        record = _claim(target, own)
         draft = target.destination.scratch / "ledger.sqlite"
         _copy_database(source.destination.ledger, draft)
         _copy_source_list(source.destination, target.destination)
@@ -87,19 +87,21 @@ def copy_index(source: Side, target: Side, report: CopyReport) -> None:
         _copy_database(source.destination.attempts, target.destination.attempts)
 
 
-def _claim(target: Side, origin: str) -> CopyRecord:
-    """Refuses an index with pages, unless it is a copy of the same one to which nothing else has written."""
+def _claim(target: Side, source: CopyRecord) -> CopyRecord:
+    """Refuses an index with pages, unless it is the source's copy or parent, and nothing has written to it since."""
     destination, index = target.destination, target.index
     stamp = index.stamp()
     sources = set(index.sources()) if stamp and not index.outdated() else set()
     if not stamp or not (sources or index.outdated()):
         delete_database(destination.ledger)
-        record = CopyRecord(index.prepare().identity, origin, 0, [])
+        record = CopyRecord(index.prepare().identity, source.identity, source.origin, 0, [])
         record.save(destination)
         return record
     remedy = "copy to another --to-index or --to-data, or delete it first"
     found = CopyRecord.load(destination, stamp)
-    if not found or found.origin != origin:
+    if source.parent == stamp.identity and not (found and found.parent == source.identity):
+        found = source._replace(identity=stamp.identity)
+    if not found or found.origin != source.origin:
         raise StoreError(f"{index.describe()} already holds another index, so it is left alone", remedy)
     with closing(Ledger(destination.ledger)) as ledger:
         written = ledger.db.query("SELECT 1 FROM files WHERE revision > ? LIMIT 1", found.revision)
@@ -107,7 +109,9 @@ def _claim(target: Side, origin: str) -> CopyRecord:
         raise StoreError(f"{index.describe()} has been written to since it was copied, so it is left alone", remedy)
     index.prepare()
     index.restore([])  # switches a final pipeline back on that a killed copy left off
-    return found
+    record = found._replace(parent=source.identity)
+    record.save(destination)
+    return record
 
 
 def _copy_pages(source: Index, target: Side, record: CopyRecord, report: CopyReport) -> CopyRecord:

@@ -164,16 +164,26 @@ def test_it_never_overwrites_another_index_or_a_copy_that_was_written_to(filled)
     source, backup, other = settings_of(filled), backup_of(filled), settings_of(filled, index="other")
     copy(source, backup)
     filled.write("new.txt", "new")
-    for settings in (backup, other):
+    for settings in (source, backup, other):
         with Pagedex(settings) as opened:
             opened.index()
-    for pair, cause in (((source, backup), "written to"), ((source, other), "another"), ((backup, source), "another")):
+    for pair, cause in (((source, backup), "written to"), ((source, other), "another"), ((backup, source), "written")):
         before = export(pair[1])
         with pytest.raises(StoreError, match=cause):
             copy(*pair)
         assert export(pair[1]) == before
     with pytest.raises(ConfigError, match="onto itself"):
         copy(source, source)
+
+
+def test_a_copy_may_go_back_over_the_index_that_it_came_from_if_that_has_stood_still(filled):
+    source, moved = settings_of(filled), backup_of(filled)
+    copy(source, moved)
+    filled.write("new.txt", "new")
+    with Pagedex(moved) as opened:
+        opened.index()
+    assert copy(moved, source).written == 1
+    assert assert_heals(filled, source) == 0
 
 
 def test_one_servers_credentials_never_go_to_another(filled):

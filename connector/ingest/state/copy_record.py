@@ -10,12 +10,13 @@ from connector.ingest.state.destination import Destination
 
 
 class CopyRecord(NamedTuple):
-    """`identity` is this index's, and `origin` that of the index that it was copied from, through any other copies.
+    """The identities of this index, of the `parent` that it was copied from, and of the first in that line.
 
-    Rows with a revision above `revision`, and pages of other `sources`, were not written by the copy.
+    Here and in the parent, rows with a revision above `revision`, and pages of other `sources`, came after the copy.
     """
 
     identity: str
+    parent: str
     origin: str
     revision: int
     sources: list[str]
