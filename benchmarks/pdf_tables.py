@@ -1,6 +1,6 @@
 """The share of table rows that come out whole in the Markdown of a PDF, beside pymupdf4llm.
 
-    python benchmarks/pdf_tables.py FOLDER [--peer PYTHON] [--cache FOLDER] [--untagged]
+    python benchmarks/pdf_tables.py FOLDER [--peer PYTHON] [--cache FOLDER]
 
 FOLDER holds pairs such as report.docx and report.pdf, and the DOCX is the truth. A row with two or more filled cells is
 whole if a row of a Markdown table has the same filled cells in the same order, by their letters and digits. Both
@@ -100,19 +100,12 @@ def peer(python: Path, pdf: Path, pages: list[int], cache: Path) -> tuple[str, f
     return text, seconds
 
 
-def without_tags(pdf: Path, folder: Path) -> Path:
-    with pymupdf.open(pdf) as document:
-        document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", "null")
-        document.save(copy := folder / pdf.name)
-    return copy
-
-
 def scores(options: argparse.Namespace, scratch: Path) -> Iterator[dict[str, Score]]:
     for docx in sorted(options.folder.glob("*.docx")):
         pdf, wanted = docx.with_suffix(".pdf"), word_rows(docx)
         if not (pages := pages_with(wanted, pdf)):
             continue
-        outputs = {"pagedex": ours(without_tags(pdf, scratch) if options.untagged else pdf, pages)}
+        outputs = {"pagedex": ours(pdf, pages)}
         if options.peer:
             outputs["pymupdf4llm"] = peer(options.peer, pdf, pages, options.cache or scratch)
         found = {}
@@ -129,7 +122,6 @@ def main() -> int:
     arguments.add_argument("folder", type=Path)
     arguments.add_argument("--peer", type=Path, help="the Python of an environment that has pymupdf4llm")
     arguments.add_argument("--cache", type=Path, help="a folder that keeps pymupdf4llm's output between runs")
-    arguments.add_argument("--untagged", action="store_true", help="give Pagedex copies without structure tags")
     with TemporaryDirectory() as scratch:
         files = list(scores(arguments.parse_args(), Path(scratch)))
     if not files:

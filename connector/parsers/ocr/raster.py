@@ -85,7 +85,7 @@ def _by_pymupdf(
         check_pixels(placed["width"], placed["height"], limits)
         if area := pymupdf.Rect(placed["bbox"]).get_area():
             finest, covered = max(finest, (placed["width"] * placed["height"] / area) ** 0.5), covered + area
-    if mode == "L" and covered > page.rect.get_area() / 7:
+    if mode == "L" and covered > page.rect.get_area() / 4:
         # Enlarging a coarse picture further only costs time. Many programs give a scan one point for each pixel.
         sheet = _A4_POINTS / max(page.rect.width, page.rect.height)
         scale = min(scale, max(finest, min(2 * finest, scale * sheet), scale * sheet / 2))
