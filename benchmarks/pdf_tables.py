@@ -1,6 +1,6 @@
 """The share of table rows that come out whole in the Markdown of a PDF, beside pymupdf4llm.
 
-    python benchmarks/pdf_tables.py FOLDER [--peer PYTHON] [--cache FOLDER]
+    python -m benchmarks.pdf_tables FOLDER [--peer PYTHON] [--cache FOLDER]
 
 FOLDER holds pairs such as report.docx and report.pdf, and the DOCX is the truth. A row with two or more filled cells is
 whole if a row of a Markdown table has the same filled cells in the same order, by their letters and digits. Both
