@@ -72,12 +72,20 @@ def _suspects(edits: Edits, unusual: str) -> Iterator[int]:
     if _ODD.search(unusual):
         yield from (found.start() for found in _ODD_IN_A_WORD.finditer(text))
     for block, start in zip(edits.blocks, edits.starts, strict=False):
-        if "ti" not in block.text and len(block.text) > 6:
+        if len(block.text) > 6 and _lacks_ti(block.text):
             for ending in _ENDINGS:
                 for found in ending.finditer(block.text):
                     yield start + found.start() - 1
-    if edits.replacements or "ti" not in text:
+    if edits.replacements or _lacks_ti(text):
         yield from (found.start() for found in _STRAY.finditer(text))
+
+
+def _lacks_ti(text: str) -> bool:
+    """The "ti" in "setting" is part of another ligature."""
+    at = text.find("ti")
+    while at > 0 and text[at - 1] == "t":
+        at = text.find("ti", at + 1)
+    return at < 0
 
 
 def _drawn(edits: Edits, offset: int) -> _Drawn | None:

@@ -34,6 +34,11 @@ def test_the_other_ligatures_are_told_apart(page, read, meanings):
     assert read(page).text == text
 
 
+def test_a_sound_tti_does_not_hide_a_lost_ti(page, read):
+    write_with_ligatures(page, "Setting up the station", {"tti": "tti", "ti": "5"})
+    assert read(page).text == "Setting up the station"
+
+
 def test_ft_is_restored(page, read):
     write_with_ligatures(page, "Draft software after lunch", {"ft": "Ō"})
     assert read(page).text == "Draft software after lunch"
