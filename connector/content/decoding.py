@@ -23,6 +23,9 @@ _SUPERSETS = {
 # ASCII or Windows-1252 passes for these by accident more often than anyone saves a file in them.
 _NEVER_DETECTED = ("utf-7", "hz", "hp-roman8", "mac-turkish", "mac-iceland", "mac-latin2", "mac-greek")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_HEAD = re.compile(rb"(?is).{0,4096}(?:charset|coding)\s*[=:].{0,384}|.{0,384}")  # with a declaration in markup
+_CONTEXT_BYTES = 32
+_LONG_ASCII = re.compile(rb"(?<![\t\n\r -~])[\t\n\r -~]{%d,}" % (2 * _CONTEXT_BYTES + 2))
 
 
 def codec_name(charset: str) -> str | None:
@@ -38,10 +41,30 @@ def detect_charset(data: bytes, among: Sequence[str] | None = None) -> str:
     import chardet
 
     found = chardet.detect(
-        data, max_bytes=EXAMINED_BYTES, compat_names=False, include_encodings=among, exclude_encodings=_NEVER_DETECTED
+        _without_long_ascii(data[:EXAMINED_BYTES]),
+        max_bytes=EXAMINED_BYTES,
+        compat_names=False,
+        include_encodings=among,
+        exclude_encodings=_NEVER_DETECTED,
     )
     name = found["encoding"] or "utf-8"  # none for binary data
     return _SUPERSETS.get(name, name)
+
+
+def _without_long_ascii(data: bytes) -> bytes:
+    """chardet scores only the first 16 KB, and ASCII there counts for Western charsets. So long runs lose their middle.
+
+    The head stays, or a lone "é" would pass for a letter of any charset. Two-byte characters stay aligned.
+    """
+
+    def ends(run: re.Match[bytes]) -> bytes:
+        start, end = run.span()
+        return rest[start : start + _CONTEXT_BYTES] + rest[end - _CONTEXT_BYTES - (end - start) % 2 : end]
+
+    data = data.replace(b"\x1b[", b" [")  # a terminal's colour codes would pass for binary data
+    head = next(_HEAD.finditer(data))[0]
+    rest = data[len(head) :]
+    return head + _LONG_ASCII.sub(ends, rest)
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -55,7 +78,7 @@ def read_text(path: Path, charset: str | None = None) -> Iterator[str]:
     """A file's text in chunks, with every line end as a line feed. There is always a first chunk."""
     if charset is None:
         with open(path, "rb") as file:
-            charset = detect_charset(file.read(min(path.stat().st_size, EXAMINED_BYTES + 1)))
+            charset = detect_charset(file.read(min(path.stat().st_size, EXAMINED_BYTES)))
     with open(path, encoding=charset, errors="replace") as stream:
         yield without_terminal_codes(stream.read(CHUNK).removeprefix("\ufeff"))
         while chunk := stream.read(CHUNK):
