@@ -8,7 +8,7 @@ from collections.abc import Sequence
 # A command, with its own flags and placeholders, that does not yet say which index it is for.
 _COMMAND = re.compile(
     r"(?:^|(?<=: )|(?<=\()|(?<=and )|(?<=until ))pagedex (?:index|remove|status|search|run|copy)(?![\w.])"
-    r"(?: (?:--(?!(?:data|url|index|shard) )[a-z-]+|[A-Z]{4,}\b))*+"
+    r"(?: (?:--(?!(?:data|url|index|shard) )[a-z-]+|[A-Z]{4,}(?![^\s)])))*+"
     r"(?! (?:-c|--data|--url|--index|--shard) )"
 )
 

@@ -52,6 +52,8 @@ def test_status_and_the_python_api_give_the_same_advice(workspace):
         ("run: pagedex index", "run: pagedex index --data 'a b'"),
         ("pagedex index FOLDER creates it", "pagedex index FOLDER --data 'a b' creates it"),
         ("run: pagedex index --rebuild --data c docs", "run: pagedex index --rebuild --data c docs"),
+        ("run: pagedex remove DOCS-2024", "run: pagedex remove --data 'a b' DOCS-2024"),
+        ("(run: pagedex index FOLDER)", "(run: pagedex index FOLDER --data 'a b')"),
         ("/notes/pagedex index.txt: damaged", "/notes/pagedex index.txt: damaged"),
     ],
 )
