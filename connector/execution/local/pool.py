@@ -26,7 +26,7 @@ import cloudpickle
 from connector.deadline import Deadline
 from connector.errors import PagedexError
 from connector.execution.base import Cancelled, CancelToken, Executor, T, Task, WorkerLostError
-from connector.execution.local.process import receive, send
+from connector.execution.local.process import receive, receive_value, send
 from connector.model import Limits
 from connector.parsers.external.programs import SENT_FROM_OUTSIDE
 
@@ -85,7 +85,7 @@ class _Worker:
         try:
             os.ftruncate(self._journal.fileno(), 0)
             send(self._requests, pickle.dumps((limits.memory_mb, task)))
-            succeeded, value, self.spent = pickle.loads(self._reply(limits.parse_seconds, token))
+            succeeded, value, self.spent = self._reply(limits.parse_seconds, token)
         except TimeoutError:
             message = f"timed out: no page was finished for {limits.parse_seconds:g} s"
             raise self._lost(message, "raise limits.parse_seconds", "parse_seconds") from None
@@ -118,7 +118,7 @@ class _Worker:
             raise PagedexError(f"a worker process did not start: {cause}", "run again with --verbose") from None
         self._ready = True
 
-    def _reply(self, seconds: float, token: CancelToken) -> bytes:
+    def _reply(self, seconds: float, token: CancelToken) -> Any:
         written, deadline = 0, Deadline(seconds)
         while not self._poller.poll(_TICK_SECONDS * 1000):
             token.check()
@@ -128,7 +128,7 @@ class _Worker:
                 written, deadline = size, Deadline(seconds)
             elif deadline.has_passed():
                 raise TimeoutError
-        return receive(self._replies)
+        return receive_value(self._replies)
 
     def _cause_of_death(self) -> str:
         try:

@@ -34,6 +34,15 @@ def receive(pipe: IO[bytes]) -> bytes:
     raise EOFError
 
 
+def receive_value(pipe: IO[bytes]) -> Any:
+    """The next message, unpickled as it arrives, so that a large one is not in memory twice."""
+    pipe.read(_LENGTH.size)
+    try:
+        return pickle.load(pipe)
+    except pickle.UnpicklingError as error:  # it is cut short
+        raise EOFError from error
+
+
 def serve(requests: int, replies: int, journal: int, lifeline: int) -> None:
     """Run tasks until the coordinator goes away. Each reply is (succeeded, value or exception, should be replaced).
 
@@ -51,7 +60,7 @@ def serve(requests: int, replies: int, journal: int, lifeline: int) -> None:
         def report(progress: Any) -> None:
             send(notes, pickle.dumps(progress))
 
-        send(outbox, b"")
+        send(outbox, pickle.dumps(None))
         while True:
             try:
                 wanted, task = pickle.loads(receive(inbox))
