@@ -81,6 +81,7 @@ class Engine:
         self._lock = Lock()
         self._stopped = False
         self._held: set[str] = set()
+        self._changed_during_visit: set[tuple[str, bytes]] = set()
         self._failures = 0
         self._paused_until = self._next_probe = 0.0
         self._retried_until = time.time()
@@ -132,6 +133,7 @@ class Engine:
             self._start(Work("listing", frozenset({due[0]}), since=due[1]), partial(self._list, due[0]))
         if running["changes"] < self.indexer.extractor.executor.size + _SPARE_CHANGE_PASSES:
             changes, since = self.schedule.take_changes(now)
+            self._come_back_after_visits(changes, now)
             if changes:
                 work = Work("changes", frozenset(changes), CancelToken(urgent=True), since=since)
                 self._start(work, partial(self._apply, changes))
@@ -181,6 +183,20 @@ class Engine:
     def is_idle(self) -> bool:
         with self._lock:
             return not self._work
+
+    def _come_back_after_visits(self, changes: dict[str, list[bytes]], now: float) -> None:
+        """A file may vanish while it is being indexed. It cannot be deleted then, and no further event comes."""
+        if not changes and not self._changed_during_visit:
+            return
+        visited = self.indexer.files_being_visited()
+        for source, path in self._changed_during_visit - visited:
+            self.schedule.changed(source, [path], now)
+        changed = {(source, path) for source, paths in changes.items() for path in paths}
+        self._changed_during_visit &= visited
+        for source, path in visited:
+            steps = path.split(b"/")
+            if any((source, b"/".join(steps[:depth])) in changed for depth in range(len(steps) + 1)):
+                self._changed_during_visit.add((source, path))
 
     def _is_indexed(self, source: str, path: bytes) -> bool:
         return self.indexer.ledger.has_files(source, path)

@@ -96,6 +96,10 @@ class Indexer:
         self._passes.attempts.close()
         self.ledger.close()
 
+    def files_being_visited(self) -> set[tuple[str, bytes]]:
+        """By source and path. No other pass deletes such a file."""
+        return {key for key in self._passes.locks.taken() if isinstance(key, tuple)}
+
     def attach(self, token: CancelToken) -> bool:
         """Reach the index, and create it if it is missing. Returns whether it is not the one that the ledger knew."""
         with self._gate.entered(token, alone=False), self._in_data_folder():
@@ -136,6 +140,7 @@ class Indexer:
             self._stage_runner().run([source.name for source in sources], token, report)
             delete_unused_vectors(self.index, self.ledger)
             self._drop_attempts()
+            self.ledger.db.shrink()
 
     def remove(self, source: str, token: CancelToken | None = None) -> int:
         """Delete a source's pages, and say how many files it had."""
@@ -153,6 +158,7 @@ class Indexer:
             self.ledger.forget_notes(source)
             delete_unused_vectors(self.index, self.ledger)
             self._drop_attempts()
+            self.ledger.db.shrink()
             return removed
 
     def _pending_of(self, found: Extracted) -> dict[str, int]:

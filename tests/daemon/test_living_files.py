@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.support import needs
+from tests.support.syncing import archive
 
 
 def fill(workspace, count):
@@ -75,3 +76,21 @@ def test_a_deleted_data_folder_is_named_as_the_cause(workspace, start):
     daemon = start(workspace).settled()
     shutil.rmtree(workspace.data)
     daemon.until(lambda: "was deleted or moved" in daemon.get("/readyz").text)
+
+
+def test_an_archive_that_is_deleted_while_its_members_are_read_leaves_no_page(workspace, start):
+    reading, go_on = workspace.folder / "reading", workspace.folder / "go on"
+    script = f"touch '{reading}'; until [ -e '{go_on}' ]; do sleep 0.1; done; cat"
+    rule = {"parser": "command", "options": {"command": ["sh", "-c", script]}, "path": ["*slow*"]}
+    workspace.settings["parsing"] = {"rules": [rule]}
+    workspace.write("a.txt", "stays")
+    marker = workspace.write("z.txt", "marker")
+    daemon = start(workspace).settled()
+    box = workspace.write("box.zip", archive({"slow.txt": "inside"}))
+    daemon.until(reading.exists)
+    box.unlink()
+    marker.unlink()
+    daemon.finds("marker")
+    go_on.touch()
+    daemon.until(lambda: daemon.settled().status()["files"] == 1)
+    workspace.assert_fresh()

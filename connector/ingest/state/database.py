@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -12,6 +12,7 @@ from connector.errors import StoreError, StoreUnavailableError
 FORMAT = 2
 
 _APPLICATION_ID = 0x5067644C  # "PgdL"
+_ALWAYS_KEPT_FREE = 64  # pages
 _PENDING = """
 CREATE TABLE pending (
     source TEXT NOT NULL, path BLOB NOT NULL, member TEXT NOT NULL, stage TEXT NOT NULL, revision INT, pages INT,
@@ -114,6 +115,14 @@ class Database:
             self._db.execute("BEGIN IMMEDIATE")
             with self._db:
                 yield
+
+    def shrink(self) -> None:
+        """Give free pages back to the disk, if they are over half of the file. It takes as long as copying the rest."""
+        ((free,),), ((total,),) = self.query("PRAGMA freelist_count"), self.query("PRAGMA page_count")
+        if free > max(total // 2, _ALWAYS_KEPT_FREE):
+            with suppress(StoreUnavailableError):  # the disk has no room for the copy
+                self.query("VACUUM")
+                self.query("PRAGMA wal_checkpoint(PASSIVE)")
 
     def copy_to(self, path: Path) -> None:
         with self._lock, self._translated():

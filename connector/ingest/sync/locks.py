@@ -16,6 +16,10 @@ class Locks:
     def is_taken(self, key: Hashable) -> bool:
         return key in self._held
 
+    def taken(self) -> list[Hashable]:
+        with self._changed:
+            return list(self._held)
+
     def try_take(self, key: Hashable, token: CancelToken) -> bool:
         with self._changed:
             token.check()
