@@ -20,7 +20,7 @@ class Stage(ABC):
     threads: int = 1
     """How many calls of `run` may be under way."""
     rewrites_pages: bool = False
-    """If so, a file is pending until it has been written again, and else until `run` has returned."""
+    """If so, it reads a file with all its members, which are pending until written again, not until `run` returns."""
 
     @abstractmethod
     def pages_to_do(self, found: Extracted) -> int:

@@ -1,12 +1,12 @@
 """OCR and paging by LibreOffice: the stages that run a file's strategy again, with its slow parsers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from connector.documents import MEMBER
-from connector.errors import SourceError
+from connector.errors import FileGoneError, SourceError
 from connector.execution.base import CancelToken, WorkerLostError
 from connector.ingest.extract.extractor import Extracted
 from connector.ingest.extract.slow_work import OCR, PAGING, SlowWork
@@ -56,8 +56,12 @@ class Reparsing(Stage):
             return ()
         with self._alone_with([root, *waiting()], token):
             if rows := waiting():
-                with suppress(SourceError, WorkerLostError, OSError):  # the visit meets it too, and records it
+                try:
                     self._fill_cache(settings, root, rows, token, advance)
+                except FileGoneError:  # a pass deletes it, or says why it does not
+                    return ()
+                except (SourceError, WorkerLostError, OSError):  # the visit meets it too, and records it
+                    pass
                 ledger.ask_to_revisit(row.source, [row.path])
                 target, options = Target(settings, (row.path,)), Options(back_off=True, finish=True)
                 self.passes.run([target], options, token, report, postpone_deletions=lambda source: True)

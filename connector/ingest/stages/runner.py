@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Event
@@ -70,7 +70,7 @@ class StageRunner:
 
         def work(rows: Sequence[Row]) -> None:
             advance(0)
-            problems = stage.run(rows, inner, advance) or ()
+            problems = [each for each in stage.run(rows, inner, advance) or () if each not in report.problems]
             if not stage.rewrites_pages:
                 self.ledger.pending.finish(stage.name, rows)
             report.failed += any(problem.status in FAILED for problem in problems)
@@ -93,12 +93,23 @@ class StageRunner:
 
         with ThreadPoolExecutor(stage.threads, thread_name_prefix=f"pagedex-{stage.name}") as threads:
             try:
-                for rows in self.ledger.pending.files(stage.name, sources, stage.files_at_once):
+                for rows in self._files(stage, sources, report):
                     running.add(threads.submit(work, rows))
                     wait_until_fewer_than(stage.threads)
                 wait_until_fewer_than(1)
             finally:
                 inner.cancelled.set()
+
+    def _files(self, stage: Stage, sources: Collection[str], report: Report) -> Iterator[list[Row]]:
+        """A stage that reads files again gets each once for all its members, and none of a source that is away."""
+        for source in sources:
+            previous = None
+            for rows in self.ledger.pending.files(stage.name, [source], stage.files_at_once):
+                if stage.rewrites_pages and any((p.source, p.status) == (source, "unlisted") for p in report.problems):
+                    break
+                if not stage.rewrites_pages or rows[-1].path != previous:
+                    yield rows
+                previous = rows[-1].path
 
     def _note(self, stage: Stage, **news: float | str | None) -> None:
         """For `status`, which may run in another process."""

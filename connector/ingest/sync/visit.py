@@ -164,7 +164,7 @@ class Visitor:
         same_bytes = before and before.placement and before.checksum == job.info.checksum
         if same_bytes and options.finish:
             return SlowWork(self.attempts)
-        finished = same_bytes and before and before.status != "needs_ocr"
+        finished = same_bytes and before and before.status in {"ok", "partial"}
         asked = options.text_only and not options.back_off
         if finished and not asked and not self.ledger.pending.of_file(*file.key, (OCR, PAGING)):
             return None

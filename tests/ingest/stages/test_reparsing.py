@@ -11,7 +11,7 @@ import pymupdf
 import pytest
 
 from connector import parse_documents
-from connector.execution.tasks import Parse
+from connector.execution.tasks import Examine, Parse
 from tests.support import needs
 from tests.support.daemon import Running, until
 from tests.support.pdfs import make_scan
@@ -125,3 +125,48 @@ def test_the_daemon_shows_what_is_pending_and_lets_a_change_to_that_very_file_th
         daemon.finds("plain", "/scan.pdf")
         daemon.until(lambda: daemon.status()["stages"] == [])
         daemon.stop()
+
+
+@pytest.fixture
+def waiting(workspace):
+    """Three files and three members that wait for the stage."""
+    workspace.settings["parsing"] = {"rules": [rule("InPlaceOfOcr")]}
+    for name in "abc":
+        workspace.write(f"{name}.txt", f"file {name}")
+    workspace.write("box.zip", archive({f"{name}.txt": f"member {name}" for name in "def"}))
+    workspace.index(text_only=True)
+    return workspace
+
+
+def test_a_source_that_is_away_is_not_tried_for_each_pending_file(waiting):
+    away = waiting.docs.rename(waiting.folder / "away")
+    assert [problem.status for problem in waiting.index().problems] == ["unlisted"]
+    away.rename(waiting.docs)
+    assert (waiting.index().problems, pending(waiting), len(waiting.find("file OR member"))) == ([], {}, 6)
+
+
+def test_a_file_that_cannot_be_read_is_not_tried_for_each_pending_member(waiting, parses):  # noqa: F811
+    def refuse(task):
+        if isinstance(task, Examine) and task.name == "box.zip":
+            raise PermissionError(13, "Permission denied")
+
+    parses.before = refuse
+    report = waiting.index()
+    assert (report.failed, len(report.problems), pending(waiting)) == (1, 1, {"ocr": 3})
+
+
+def test_a_file_that_had_no_text_to_lose_leaves_its_slow_work_for_later(workspace, monkeypatch):
+    workspace.settings |= {"parsing": {"rules": [rule("InPlaceOfOcr")]}, "limits": {"max_characters": 2}}
+    workspace.write("a.txt", "alpha")
+    workspace.index()
+    del workspace.settings["limits"]
+    monkeypatch.setattr("connector.ingest.indexer.Indexer.run_stages", lambda *_: None)
+    workspace.index()
+    assert pending(workspace) == {"ocr": 1}
+
+
+def test_pending_files_whose_deletion_is_held_are_left_alone(waiting):
+    for path in list(waiting.docs.iterdir()):
+        path.unlink()
+    assert [problem.status for problem in waiting.index().problems] == ["held"]
+    assert (waiting.index(allow_mass_delete=True).deleted, pending(waiting)) == (4, {})
