@@ -39,9 +39,7 @@ class Rules:
         return _both(self, other)
 
     def admits(self, principals: Set[str]) -> bool:
-        if EVERYONE not in principals:
-            return False
-        return all(next((allows for allows, who in check if who in principals), False) for check in self.checks)
+        return admits(self.text, principals)
 
     @cached_property
     def text(self) -> str:
@@ -81,6 +79,19 @@ class Rules:
 
 NOBODY = Rules(frozenset({()}))
 ANY_READER = Rules(frozenset())
+
+
+def admits(text: str, principals: Set[str]) -> bool:
+    """By `Rules.text`. One search may ask this of thousands, and building each `Rules` would take most of its time."""
+    for check in json.loads(text):
+        for rule in check:
+            if rule[1:] in principals:
+                break
+        else:
+            return False
+        if rule[0] != "+":
+            return False
+    return EVERYONE in principals
 
 
 def _allowed(check: Check) -> set[str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from connector.access.principals import account_of
-from connector.access.rules import Rules
+from connector.access.rules import admits
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Visibility:
     def passes(self, rules: str) -> bool:
         answer = self._answers.get(rules)
         if answer is None:
-            answer = self._answers[rules] = Rules.from_text(rules).admits(self.principals)
+            answer = self._answers[rules] = admits(rules, self.principals)
         return answer
 
     @cached_property
