@@ -22,9 +22,16 @@ _lock = Lock()
 class RestrictedReader(Reader):
     """It adds the filter to each query that passes through it, so no part of a search can forget to."""
 
-    def __init__(self, connection: Connection, alias: str, visibility: Visibility) -> None:
+    def __init__(self, connection: Connection, alias: str, visibility: Visibility, files: Json | None = None) -> None:
         super().__init__(connection, alias)
-        self._filter = visible(Reader(connection, alias), visibility)
+        self._visibility = visibility
+        self._filter = _visible(self.for_statistics(), visibility, files)
+
+    def for_few_files(self, files: Json) -> Reader:
+        """Their ids alone make a much shorter filter than the lists and the ids of the whole index."""
+        if not self._visibility.permitted:
+            return self
+        return RestrictedReader(self._connection, self._alias, self._visibility, files)
 
     def search(self, body: Json, **params: str) -> Json:
         return super().search(self._restricted(body), **params)
@@ -36,19 +43,24 @@ class RestrictedReader(Reader):
         return {**body, "query": {"bool": {"must": body.get("query", {"match_all": {}}), "filter": self._filter}}}
 
 
-def visible(reader: Reader, visibility: Visibility) -> Json:
+def _visible(reader: Reader, visibility: Visibility, files: Json | None) -> Json:
     has_rules = {"exists": {"field": "access.id"}}
     unrestricted = {"bool": {"must_not": [has_rules, _terms("source", visibility.restricted)]}}
     if not visibility.permitted:
         return unrestricted
     held, permitted = visibility.principals, _terms("source", visibility.permitted)
-    listed = {"bool": {"filter": _terms("access.allow", visibility.allowing), "must_not": _terms("access.deny", held)}}
-    named = {"bool": {"should": [_terms("access.allow", held), _terms("access.maybe", held)]}}
-    unsettled = _rules(reader, {"bool": {"filter": [permitted, named], "must_not": listed}})
-    ids = [each for each, rules in unsettled.items() if visibility.passes(rules)]
-    by_id = [{"terms": {"access.id": ids[at : at + _IDS_AT_ONCE]}} for at in range(0, len(ids), _IDS_AT_ONCE)]
-    admitted = {"bool": {"filter": [permitted, {"bool": {"should": [listed, *by_id]}}]}}
-    return {"bool": {"should": [unrestricted, admitted]}}
+    if files:
+        ways, unsettled = [], {"bool": {"filter": [files, has_rules]}}
+    else:
+        allowed, denied = _terms("access.allow", visibility.allowing), _terms("access.deny", held)
+        listed: Json = {"bool": {"filter": allowed, "must_not": denied}}
+        named = {"bool": {"should": [_terms("access.allow", held), _terms("access.maybe", held)]}}
+        ways, unsettled = [listed], {"bool": {"filter": [permitted, named], "must_not": [listed]}}
+    ids = [each for each, rules in _rules(reader, unsettled).items() if visibility.passes(rules)]
+    ways += [{"terms": {"access.id": ids[at : at + _IDS_AT_ONCE]}} for at in range(0, len(ids), _IDS_AT_ONCE)]
+    if not ways:  # without any clause, `should` would match every page
+        return unrestricted
+    return {"bool": {"should": [unrestricted, {"bool": {"filter": [permitted, {"bool": {"should": ways}}]}}]}}
 
 
 def _terms(field: str, values: frozenset[str]) -> Json:

@@ -28,7 +28,9 @@ def among(file_ids: Sequence[str]) -> Json:
 
 def languages_of(reader: Reader) -> list[str]:
     """What the index's pages are stemmed in."""
-    found = reader.search({"size": 0, "aggs": {"all": {"terms": {"field": "search.language", "size": 100}}}})
+    found = reader.for_statistics().search(
+        {"size": 0, "aggs": {"all": {"terms": {"field": "search.language", "size": 100}}}}
+    )
     return sorted(bucket["key"] for bucket in found["aggregations"]["all"]["buckets"]) or ["en"]
 
 

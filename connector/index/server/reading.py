@@ -24,6 +24,14 @@ class Reader:
     def search(self, body: Json, **params: str) -> Json:
         return self._ask("_search", body, params)
 
+    def for_statistics(self) -> "Reader":
+        """A reader of every page, hidden ones too, for what is never shown."""
+        return Reader(self._connection, self._alias)
+
+    def for_few_files(self, files: Json) -> "Reader":
+        """A reader for searches that are about the few files that this filter finds, and no others."""
+        return self
+
     def finds(self, query: Json) -> bool:
         body = {"query": {"bool": {"filter": [query]}}, "size": 1, "_source": False, "track_total_hits": False}
         return bool(self.search(body)["hits"]["hits"])

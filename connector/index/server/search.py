@@ -64,8 +64,10 @@ def best_files(reader: Reader, request: Search, vectors: VectorStore) -> Results
         of_shown = pages({"terms": {COPY: [copy for copy, _ in best]}})
     files: list[FileHits] = []
     for start in range(0, len(best), _FILES_AT_ONCE):
-        bodies = [_best_pages(of_shown, *each, request.pages_per_file) for each in best[start : start + _FILES_AT_ONCE]]
-        files += [_file_hits(marker, found, request) for found in reader.search_each(bodies) if found["hits"]["hits"]]
+        some = best[start : start + _FILES_AT_ONCE]
+        bodies = [_best_pages(of_shown, *each, request.pages_per_file) for each in some]
+        answers = reader.for_few_files({"terms": {COPY: [copy for copy, _ in some]}}).search_each(bodies)
+        files += [_file_hits(marker, found, request) for found in answers if found["hits"]["hits"]]
     totals = answer["aggregations"]
     values, cut = facets.facets(reader, matching, answer) if request.facets else ({}, ())
     results = Results(tuple(files), totals["files"]["value"], totals["pages"]["value"], values, cut_facets=cut)
