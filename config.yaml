@@ -41,6 +41,8 @@ limits:
   max_container_bytes: 10GiB          # archives and mailboxes
   # max_deletes: 100                  # hold back more deletions than this in one pass
 
+# search: {synonyms: synonyms.txt}    # lines such as: car, automobile
+
 daemon:
   listen: 127.0.0.1:8480              # any other address needs a token
   # token: "${PAGEDEX_TOKEN}"

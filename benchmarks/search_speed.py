@@ -26,6 +26,12 @@ TARGET = 2
 QUERIES_OF_A_KIND = 40
 BARE_QUERY = "SELECT rowid, snippet(bare, 0, '[', ']', '…', 32) FROM bare WHERE bare MATCH ? ORDER BY rank LIMIT 10"
 KINDS = {"one word": (1, "{}"), "two words": (2, "{}"), "four words": (4, "{}"), "phrase": (3, '"{}"')}
+WIDE_TARGET = 20
+WIDE_KINDS: dict[str, Callable[[str], str]] = {
+    "leading wildcard": lambda word: f"*{word[2:]}",
+    "fuzzy word": lambda word: f"{word[:3]}q{word[4:]}~",
+    "suggestion": lambda word: f"{word[:3]}q{word[4:]}",
+}
 
 
 def repeated(documents: list[Document], pages: int) -> Iterator[list[Document]]:
@@ -82,6 +88,11 @@ def compare(index: Index, bare: sqlite3.Connection, documents: list[Document]) -
         every += pairs
         yield figure(kind, pairs)
     yield figure("all queries", every, TARGET)
+    usual = statistics.median(theirs for _, theirs in every)
+    words = [word for word in draw(documents, 1, 10 * QUERIES_OF_A_KIND) if len(word) > 6][:QUERIES_OF_A_KIND]
+    for kind, typed in WIDE_KINDS.items():
+        times = [milliseconds(partial(index.search, Search(typed(word)))) for word in words]
+        yield figure(kind, [(ours, usual) for ours in times], WIDE_TARGET)
 
 
 def search(bench: Bench) -> Iterator[Figure]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from connector.documents import Meta, PageDocument
@@ -124,7 +125,7 @@ def values(lines: str) -> list[str]:
 
 def tokens(text: PageText) -> list[Tokens]:
     """Those of each of the `ZONES`. No phrase runs from one value into the next."""
-    about, properties = (f" {PAUSE_MARK} ".join(values(lines)) for lines in (text.about, text.properties))
+    about, properties = (lines and f" {PAUSE_MARK} ".join(values(lines)) for lines in (text.about, text.properties))
     return [analyze(each, text.language) for each in (text.body, text.margin, about, properties, text.context)]
 
 
@@ -135,11 +136,18 @@ class Bridge(NamedTuple):
     stems: tuple[str, str]
 
 
-def bridge(body: Tokens, text: PageText) -> Bridge | None:
-    head = analyze(text.following, text.language)
-    if not body.words.strip() or not head.words.strip():
-        return None
-    return Bridge((_last(body.words), _first(head.words)), (_last(body.stems), _first(head.stems)))
+def tokenized(pages: Iterable[PageText]) -> Iterator[tuple[list[Tokens], Bridge | None]]:
+    """Each page's tokens and its bridge, whose head mostly comes from the tokens of the next page."""
+    analyzed = chain(((text, tokens(text)) for text in pages), [None])
+    for this, later in pairwise(analyzed):
+        assert this
+        text, zones = this
+        if text.following and later and later[0].language == text.language and later[0].body.startswith(text.following):
+            head = later[1][0]
+        else:
+            head = analyze(text.following, text.language)
+        words = _last(zones[0].words), _first(head.words)
+        yield zones, Bridge(words, (_last(zones[0].stems), _first(head.stems))) if all(words) else None
 
 
 def _first(words: str) -> str:

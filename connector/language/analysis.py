@@ -7,8 +7,8 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache, cached_property
-from itertools import accumulate
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, chain
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -21,11 +21,13 @@ _RULES = 1
 """Raise this with any change to the tokens that a text gives."""
 
 _CHUNK = re.compile(r"\S+")
-_DECIMAL = re.compile(r"[0-9]+\.[0-9]{1,2}").fullmatch
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,2}|[a-z]{1,2}[0-9]{1,2}").fullmatch
 _DIGIT_OR_SIGN = re.compile("[0-9+#]").search
+_CYRILLIC = re.compile(f"[А-я]{{1,{LONGEST_WORD}}}").fullmatch
 _LETTERS = re.compile("[a-z]+").findall
-_MOST_REMEMBERED = 100_000  # chunks, of about 300 bytes each
+_MOST_REMEMBERED = 150_000  # chunks, of about 300 bytes each
 _LONGEST_REMEMBERED = 48
+_SHORT_TEXT = 400
 
 _Entry: TypeAlias = tuple[str, str, str]
 _WORDS, _STEMS, _ALIASES = itemgetter(0), itemgetter(1), itemgetter(2)
@@ -82,9 +84,9 @@ class _Chunks(dict[str, _Entry]):
 
     def __missing__(self, chunk: str) -> _Entry:
         if chunk.isascii() and len(chunk) <= LONGEST_WORD:
-            if chunk.isdigit():
-                return chunk, chunk, ""
-            entry = (chunk, stem(chunk, self._language), "") if chunk.isalpha() else self._compound(chunk)
+            entry = self._word(chunk) if chunk.isalpha() else self._compound(chunk)
+        elif _CYRILLIC(chunk):
+            entry = self._word(chunk.lower())
         elif len(runs := _unspaced_runs().split(chunk)) > 1:
             return self._unspaced(runs)
         else:
@@ -95,6 +97,8 @@ class _Chunks(dict[str, _Entry]):
 
     def _cut(self, chunk: str) -> _Entry:
         pieces, found = cut(chunk)
+        if len(pieces) == 1 and not found and fold(word := pieces[0].text) == word:
+            return self._word(word)
         return (
             " ".join([fold(piece.text) for piece in pieces]),
             " ".join([stem(piece.text, self._language) for piece in pieces]),
@@ -103,9 +107,15 @@ class _Chunks(dict[str, _Entry]):
 
     # These give what `_cut` gives, for the commonest kinds of chunk and in a fraction of its time.
 
+    def _word(self, word: str) -> _Entry:
+        stemmed = stem(word, self._language)
+        return word, word if stemmed == word else stemmed, ""
+
     def _compound(self, chunk: str) -> _Entry:
-        if _DECIMAL(chunk):
+        if _NUMBER(chunk):
             return (words := chunk.replace(".", " .")), words, ""
+        if (inner := chunk.strip(".,'-/_")) != chunk and inner:
+            return self[inner]
         if _DIGIT_OR_SIGN(chunk):
             return self._cut(chunk)
         return _joined([self[word] for word in _LETTERS(chunk)])
@@ -152,12 +162,18 @@ def chunk_tokens(chunk: str, language: str) -> tuple[str, str, str]:
 
 
 def analyze(text: str, language: str) -> Tokens:
-    if not text:
-        return Tokens("", "", "")
-    entries = _entries(chunked(text), language)
-    words = list(map(_WORDS, entries))
-    aliases = [*filter(None, map(_ALIASES, entries)), *(ALIAS + group.text for group in spaced_groups(text))]
-    return Tokens(" ".join(words), " ".join(map(_STEMS, entries)), " ".join(aliases), words)
+    """Headers, names and headings come again on page after page, so short texts are remembered whole."""
+    return _analyze_short(text, language) if len(text) <= _SHORT_TEXT else _analyze(text, language)
+
+
+def _analyze(text: str, language: str) -> Tokens:
+    flat = list(chain.from_iterable(_entries(chunked(text), language)))
+    words = flat[0::3]
+    aliases = [*filter(None, flat[2::3]), *(ALIAS + group.text for group in spaced_groups(text))]
+    return Tokens(" ".join(words), " ".join(flat[1::3]), " ".join(aliases), words)
+
+
+_analyze_short = lru_cache(maxsize=256)(_analyze)
 
 
 class Analyzed:

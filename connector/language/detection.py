@@ -13,7 +13,7 @@ from connector.language.function_words import FUNCTION_WORDS
 from connector.language.stemming import DEFAULT_LANGUAGE, stemmed_as
 from connector.language.words import chunked
 
-_PAGE_SAMPLE = 1200  # characters
+_PAGE_SAMPLE = 600  # characters
 _FILE_SAMPLE = 2000
 _CLD3_SAMPLE = 500
 _PLAINLY_ENGLISH = 6  # distinct function words
@@ -31,6 +31,11 @@ def _languages_by_word() -> dict[str, list[str]]:
     return languages
 
 
+@cache
+def _function_words(language: str) -> frozenset[str]:
+    return frozenset(FUNCTION_WORDS.get(language, "").split())
+
+
 def _votes(words: Iterable[str]) -> Counter[str]:
     """How many of each language's function words are among these."""
     known = _languages_by_word()
@@ -40,9 +45,11 @@ def _votes(words: Iterable[str]) -> Counter[str]:
 def page_language(text: str, file_language: str | None) -> str:
     """The language to stem a page in. It is the file's, unless clearly more function words speak for another."""
     assumed = stemmed_as(file_language) or DEFAULT_LANGUAGE
-    votes = _votes(chunked(text[:_PAGE_SAMPLE]).split())
-    if not votes:
+    start = max(0, len(text) - _PAGE_SAMPLE) // 2
+    found = _languages_by_word().keys() & text[start : start + _PAGE_SAMPLE].lower().split()[bool(start) :]
+    if len(found) < 2 or 5 * len(found & _function_words(assumed)) >= 4 * len(found):  # no other can lead by enough
         return assumed
+    votes = _votes(found)
     leader = max(FUNCTION_WORDS, key=votes.__getitem__)
     return stemmed_as(leader) or assumed if votes[leader] >= max(2, 1.25 * votes[assumed] + 1) else assumed
 

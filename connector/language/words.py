@@ -111,11 +111,11 @@ def _mark_pause(gap: re.Match[str]) -> str:
 def chunked(text: str) -> str:
     """The text with only white space between its chunks. Every character keeps its place."""
     if not text.isascii():
-        others = _not_ascii(text)
-        if "u" in others.translate(_SHAPES):
+        distinct = set(_not_ascii(text))
+        if any(_SHAPES[ord(character)] == "u" for character in distinct):
             text = _gaps().sub(_mark_pause, text)
         # Most pages have a few curly quotes or dashes, and replacing those is ten times faster than translating.
-        if len(distinct := set(others)) <= _FEW:
+        if len(distinct) <= _FEW:
             for character in distinct:
                 if (shape := _SHAPES[ord(character)]) in " -'":
                     text = text.replace(character, shape)

@@ -211,3 +211,18 @@ def test_words_that_typesetting_has_changed_are_found(any_workspace):
 def test_search_prints_its_help_and_still_excludes_words_with_an_h(indexed):
     assert indexed.run("search", "-h").stdout.startswith("Usage: pagedex search")
     assert len(json_lines(indexed.run("search", "cats", "-hens", "-the_h", "--all", "--json"))) == 2
+
+
+@pytest.mark.parametrize("options", [[], ["--all", "--json"]])
+def test_notes_and_a_suggestion_go_to_standard_error(indexed, options):
+    done = indexed.run("search", "(budgit approved", *options)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "A bracket was not closed" in done.stderr
+    assert "Did you mean: (budget approved\n" in done.stderr
+
+
+def test_synonyms_apply_without_indexing_again(indexed, tmp_path):
+    (tmp_path / "synonyms.txt").write_text("cow, cattle\n")
+    (tmp_path / "config.yaml").write_text("search: {synonyms: synonyms.txt}\n")
+    (hit,) = json_lines(indexed.run("search", "cattle", "--json", "-c", tmp_path / "config.yaml"))
+    assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["cows"]

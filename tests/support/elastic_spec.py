@@ -189,6 +189,7 @@ class Specification:
     def _additional(self, definition, value, at, generics):
         """A key that is the name of a field, as in a sort or a terms query."""
         for behavior in definition.get("behaviors", ()):
-            if behavior["type"]["name"] in {"AdditionalProperty", "AdditionalProperties"}:
+            # Index settings too may have any key, by the specification, which would hide a misspelled one.
+            if behavior["type"]["name"] == "AdditionalProperty" or definition["name"]["name"] == "Suggester":
                 return self._check(behavior["generics"][1], value, at, generics)
         return [f"{at}: unknown key"]

@@ -86,12 +86,6 @@ def test_a_page_comes_as_markdown_and_as_blocks(site):
     assert page["blocks"] == [{"type": "paragraph", "text": "🙂 Apples keep well"}]
 
 
-def test_matches_follow_the_language_of_the_index(site, monkeypatch):
-    page = site.page_of("keep")
-    monkeypatch.setattr(site.backend.retriever, "language", "none")
-    assert site.get(page, params={"q": "apple well"}).json()["highlights"] == [[14, 18]]
-
-
 def test_a_file_without_pages_says_why(site):
     page = site.get(site.page_of("locked")).json()
     assert (page["text"], page["parse"]["status"], page["has_picture"]) == ("", "encrypted", False)

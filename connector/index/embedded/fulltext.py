@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import groupby
+from itertools import groupby, tee
 from zlib import crc32
 
 from connector.index import page_text
@@ -37,7 +37,6 @@ CREATE TABLE vocabulary (word TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE languages (language TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE analysis (fingerprint TEXT NOT NULL)
 """
-_ADD_WORDS = "INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(?) WHERE value GLOB '*[^0-9.~]*'"
 _COUNT_PAGES = "INSERT INTO languages VALUES (?, ?) ON CONFLICT (language) DO UPDATE SET pages = pages + excluded.pages"
 _CHUNKS_AT_ONCE = 200_000
 _OPTIONS = {"hashsize": 16 << 20, "automerge": 8}
@@ -57,18 +56,17 @@ def insert(db: sqlite3.Connection, pages: Iterable[tuple[int, PageText]]) -> Non
     """FTS5 writes out its buffer whenever a row id is not above the last, so give them in rising order."""
     chunks: set[str] = set()
     languages: Counter[str] = Counter()
-    for page, text in pages:
-        zones = page_text.tokens(text)
+    listed, texts = tee(pages)
+    for (page, text), (zones, bridge) in zip(listed, page_text.tokenized(text for _, text in texts), strict=True):
         columns = _columns(zones)
         db.execute(f"INSERT INTO {PAGE_IDS} VALUES (?, ?)", (page, _checksum(columns)))
         for table, tokens in zip(_STREAMS, columns, strict=True):
             db.execute(f"INSERT INTO {table} (rowid, {_COLUMNS}) VALUES ({_PLACES})", (page, *tokens))
-        if bridge := page_text.bridge(zones[0], text):
+        if bridge:
             row = (page, " ".join(bridge.words), " ".join(bridge.stems), bridge.words[0].count(" ") + 1, text.language)
             db.execute("INSERT INTO bridges (rowid, words, stems, cut, language) VALUES (?, ?, ?, ?, ?)", row)
         languages[text.language] += 1
-        for zone in zones:
-            chunks.update(zone.chunks, (zone.aliases,))
+        chunks.update(*(zone.chunks for zone in zones), (zone.aliases for zone in zones))
         if len(chunks) > _CHUNKS_AT_ONCE:
             _add_words(db, chunks)
     _add_words(db, chunks)
@@ -76,7 +74,10 @@ def insert(db: sqlite3.Connection, pages: Iterable[tuple[int, PageText]]) -> Non
 
 
 def _add_words(db: sqlite3.Connection, chunks: set[str]) -> None:
-    db.execute(_ADD_WORDS, (json.dumps(list(set(" ".join(chunks).split())), ensure_ascii=False),))
+    words = sorted(word for word in set(" ".join(chunks).split()) if word.strip("0123456789.~"))
+    db.execute(
+        "INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(?)", (json.dumps(words, ensure_ascii=False),)
+    )
     chunks.clear()
 
 

@@ -1,7 +1,9 @@
 """Where a query matches a text, and the snippet that shows it. Both indexes use it, so their snippets are alike."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import TypeAlias
 
 from connector.index.query import positions
@@ -10,7 +12,7 @@ from connector.index.query.tree import Near, Query, Row, Text
 from connector.index.synonyms import Synonyms
 from connector.language.analysis import Analyzed
 from connector.language.stemming import DEFAULT_LANGUAGE
-from connector.language.words import name_breaks, plain_words, split_name
+from connector.language.words import LONGEST_WORD, chunked, name_breaks, plain_words, split_name
 
 Span: TypeAlias = tuple[int, int]
 Snippet: TypeAlias = tuple[str, tuple[Span, ...]]
@@ -18,6 +20,7 @@ Snippet: TypeAlias = tuple[str, tuple[Span, ...]]
 SNIPPET_CHARACTERS = 220
 _LEAD_CHARACTERS = 60
 _FOOTER_CHARACTERS = 200
+_MOST_STRETCHES = 10_000
 
 
 def highlight(query: str, text: str, language: str = DEFAULT_LANGUAGE, synonyms: Synonyms | None = None) -> list[Span]:
@@ -33,7 +36,8 @@ class Marker:
 
     def __init__(self, query: Query) -> None:
         self._terms = query.terms
-        self._together = query.together
+        self._openings = [_openings(leaf) for leaf in self._terms]
+        self._stretches: dict[tuple[int, str], list[Span]] = {}
 
     def for_file(self, checksum: str | None) -> "Marker":
         """The marker for the pages of the file with these bytes."""
@@ -49,7 +53,11 @@ class Marker:
 
     def placed_snippet(self, text: str, language: str) -> tuple[int, Snippet] | None:
         """The same, after the offset in the text of the match that it shows."""
-        if not self._terms or not text or not (marks := self._find(Analyzed(text, language))):
+        if (
+            not self._terms
+            or not text
+            or not (marks := self._search(text, language) or self._find(Analyzed(text, language)))
+        ):
             return None
         core = self._core(text, marks)
         return core[0], excerpt(text, core, [span for span, _ in marks])
@@ -68,6 +76,23 @@ class Marker:
         """The stretch that a snippet shows."""
         return _densest(marks)
 
+    def _search(self, text: str, language: str) -> list[tuple[Span, int]]:
+        """What `_find` gives on a plain English page, much faster: only stretches that open like a term are read."""
+        if language != DEFAULT_LANGUAGE or not all(self._openings) or not (spaced := chunked(text)).isascii():
+            return []
+        found = []
+        for number, openings in enumerate(self._openings):
+            before = len(found)
+            for start, stretch in {each for opening in openings for each in _stretches(spaced, *opening)}:
+                if (spans := self._stretches.get((number, stretch))) is None:
+                    spans = self._stretches[number, stretch] = _spans(self._terms[number], Analyzed(stretch, language))
+                found += [((start + first, start + last), number) for first, last in spans]
+            if len(found) == before and self._terms[number].crosses_pages:
+                return []
+        if len(self._stretches) > _MOST_STRETCHES:
+            self._stretches.clear()
+        return sorted(set(found))
+
     def _find(self, page: Analyzed) -> list[tuple[Span, int]]:
         """Each match in order, with the number of its term."""
         found = []
@@ -75,6 +100,40 @@ class Marker:
             spans = _spans(leaf, page) or (_unfinished(leaf, page) if leaf.crosses_pages else ())
             found += [(span, number) for span in spans]
         return sorted(found)
+
+
+def _openings(leaf: Text) -> set[tuple[str, int]]:
+    """How each of a term's rows begins in a text, and its number of words. Empty unless all are plain words."""
+    if isinstance(leaf, Near):
+        return set()
+    rows = [row for row in leaf.rows if not row.is_alias]
+    if not all(word.kind in {"stem", "exact"} and word.text.isalpha() for row in rows for word in row.words):
+        return set()
+    # A stemmer may change the end of what it keeps: "happy" has the stem "happi", and "dying" has "die".
+    firsts = [(row.words[0].tokens([DEFAULT_LANGUAGE])[0], row) for row in rows]
+    return {
+        (re.sub("(?<=.)(?:ie|.)$", "", token) if row.stream == "stems" else token, len(row.words))
+        for token, row in firsts
+    }
+
+
+def _stretches(spaced: str, opening: str, words: int) -> Iterator[tuple[int, str]]:
+    """Each run of so many chunks whose first has a word that opens so, and where it starts."""
+    run, at = _chunk_run(words), spaced.find(opening)
+    while at >= 0:
+        start = at
+        if not spaced[at - 1 : at].isalpha():
+            while start and not spaced[start - 1].isspace() and at - start < LONGEST_WORD:
+                start -= 1
+            if found := run(spaced, start):
+                yield start, found[0]
+        at = spaced.find(opening, at + 1)
+
+
+@cache
+def _chunk_run(words: int) -> Callable[[str, int], re.Match[str] | None]:
+    """Punctuation that stands alone is a chunk but no word."""
+    return re.compile(rf"\S{{1,300}}+(?:[^a-z0-9]++\S{{1,300}}+){{0,{words - 1}}}").match
 
 
 def _spans(leaf: Text, page: Analyzed) -> list[Span]:

@@ -9,13 +9,14 @@ from zlib import crc32
 from connector.documents import PageDocument, Placement, page_as_json
 from connector.index import labels
 from connector.index.base import Stamp
-from connector.index.page_text import texts
+from connector.index.page_text import texts, tokenized
 from connector.index.server.connection import Json
 from connector.index.server.text_fields import text_fields
 from connector.index.settings import ServerSettings
 from connector.model import Document
 
 COPY_PAGE = "search.copy_page"
+_CODEC = "best_compression"  # a page is stored as text, words and stems, which together compress very well
 LONGEST_KEYWORD = 8191  # characters: Lucene allows 32,766 bytes
 
 _PLACE = """
@@ -50,7 +51,11 @@ def definition(settings: ServerSettings, stamp: Stamp, alias: str) -> Json:
     sizes = {"number_of_shards": settings.shards, "number_of_replicas": settings.replicas}
     return {
         "aliases": {alias: {"is_write_index": True}},
-        "settings": {"analysis": analysis, **{name: size for name, size in sizes.items() if size is not None}},
+        "settings": {
+            "analysis": analysis,
+            "codec": _CODEC,
+            **{name: size for name, size in sizes.items() if size is not None},
+        },
         "mappings": mappings,
     }
 
@@ -76,8 +81,9 @@ def search_fields(documents: Sequence[PageDocument]) -> Iterator[Json]:
             | labels.placement_labels(first.placement)
         ),
     }
-    for document, text in zip(documents, texts(documents), strict=True):
-        fields = {**text_fields(text), "copy_page": copy_page(copy, document.page.number), **shared}
+    pages = list(texts(documents))
+    for document, text, tokens in zip(documents, pages, tokenized(pages), strict=True):
+        fields = {**text_fields(text, *tokens), "copy_page": copy_page(copy, document.page.number), **shared}
         yield {name: value for name, value in fields.items() if value}
 
 

@@ -1,15 +1,16 @@
 """A page's text in the `search` object of its document."""
 
 from connector.index import page_text
-from connector.index.page_text import ZONES, PageText
+from connector.index.page_text import ZONES, Bridge, PageText
 from connector.index.server.clauses import BRIDGE, PAGE_BREAK
 from connector.index.server.connection import Json
+from connector.language.analysis import Tokens
 from connector.language.stemming import DEFAULT_LANGUAGE
 
 
-def text_fields(text: PageText) -> Json:
+def text_fields(text: PageText, zone_tokens: list[Tokens], bridge: Bridge | None) -> Json:
     """Pagedex searches `words` and `stems`. `margin`, `about` and `context` are there for people's own queries."""
-    zones = dict(zip(ZONES, page_text.tokens(text), strict=True))
+    zones = dict(zip(ZONES, zone_tokens, strict=True))
     said = page_text.labelled(f"{text.about}\n{text.properties}")
     fields: Json = {
         "margin": text.margin,
@@ -20,7 +21,7 @@ def text_fields(text: PageText) -> Json:
         "words": {zone: words for zone, tokens in zones.items() if (words := tokens.all_words)},
         "stems": {zone: stems for zone, tokens in zones.items() if (stems := tokens.all_stems)},
     }
-    if bridge := page_text.bridge(zones["body"], text):
+    if bridge:
         fields[BRIDGE], fields["stems"][BRIDGE] = (f" {PAGE_BREAK} ".join(ends) for ends in bridge)
     return fields
 

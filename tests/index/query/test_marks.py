@@ -48,3 +48,14 @@ def test_a_snippet_shows_where_most_terms_stand_together():
 @given(st.text(st.sampled_from("aß京é\u0301\u00ad½ \n\xa0.—𝒳"), max_size=400), st.text(max_size=300))
 def test_a_mark_covers_its_word_whatever_folding_does_around_it(before, after):
     assert [plain_words(word) for word in snippet("needle", f"{before} Needle {after}")[1]] == [["needle"]]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(
+    st.lists(st.sampled_from([*"  \n-.,(", "red", "Reds", "fox", "dying", "die", "7", "x"]), max_size=30).map("".join),
+    st.sampled_from(["red", "die fox", '"red fox"', "red-fox OR x"]),
+)
+def test_a_short_texts_snippet_has_all_its_marks(text, query):
+    found = Marker(parse_query(query)).snippet(text, "en") or ("", ())
+    marked = [" ".join(text[start:end].split()) for start, end in highlight(query, text)]
+    assert [found[0][start:end] for start, end in found[1]] == marked
