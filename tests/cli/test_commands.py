@@ -223,6 +223,6 @@ def test_notes_and_a_suggestion_go_to_standard_error(indexed, options):
 
 def test_synonyms_apply_without_indexing_again(indexed, tmp_path):
     (tmp_path / "synonyms.txt").write_text("cow, cattle\n")
-    (tmp_path / "config.yaml").write_text("search: {synonyms: synonyms.txt}\n")
-    (hit,) = json_lines(indexed.run("search", "cattle", "--json", "-c", tmp_path / "config.yaml"))
+    (tmp_path / "config.yaml").write_text(indexed.config.read_text() + "\nsearch: {synonyms: synonyms.txt}\n")
+    (hit,) = json_lines(pagedex("search", "cattle", "--json", "-c", tmp_path / "config.yaml"))
     assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["cows"]

@@ -3,6 +3,7 @@
 import pytest
 
 from connector.errors import QueryError
+from connector.index.query.suggestions import BEST_WOULD_FIND
 from connector.index.results import Search
 from connector.index.server import checking
 from connector.index.synonyms import parse_synonyms
@@ -245,7 +246,7 @@ def test_a_word_in_no_page_gets_the_nearest_query_that_has_hits(library, query, 
 
 def test_words_that_some_page_has_get_no_help(library):
     results = library.search(Search("tenancy lorry -qqqqqq"))
-    assert (results.total_files, results.notes, results.suggestion) == (0, (), None)
+    assert (results.total_files, results.notes, results.suggestion) == (0, (BEST_WOULD_FIND,), None)
 
 
 def test_help_names_no_word_of_a_file_that_may_not_be_searched(library):
