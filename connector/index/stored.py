@@ -13,6 +13,10 @@ UPGRADE_REMEDY = "as a user who may write to it, run: pagedex status"
 _PAGES_AT_ONCE = 2000
 
 
+def stale_stems_note(command: str) -> str:
+    return f"The pages were indexed with another version of the stemmer, so some may be missed until {command}."
+
+
 def new_stamp(identity: str | None = None) -> Stamp:
     return Stamp(identity or os.urandom(16).hex(), os.urandom(6).hex())
 

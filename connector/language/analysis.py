@@ -4,7 +4,6 @@ The aliases follow the last word in both, each behind a `~`. They have no positi
 """
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
@@ -51,8 +50,8 @@ class Tokens(NamedTuple):
 
 
 def fingerprint() -> str:
-    """Changes whenever the same text may give other tokens."""
-    return f"rules {_RULES}, Unicode {unicodedata.unidata_version}, Snowball {stemmer_version()}"
+    """Changes whenever a query's words may no longer give the tokens that the pages' words gave."""
+    return f"rules {_RULES}, Snowball {stemmer_version()}"
 
 
 def stem_tokens(spelled: str, languages: Iterable[str]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from connector.index.query.suggestions import BEST_WOULD_FIND
 from connector.index.results import Search
 from connector.index.server import checking
 from connector.index.synonyms import parse_synonyms
+from connector.language import analysis
 from tests.support.indexed import found, make_file, ranked
 
 PAGES = {
@@ -263,3 +264,11 @@ def test_a_word_is_no_rarer_for_being_on_a_page_in_another_language(index):
     index.write([make_file("other.pdf", *["nothing at all"] * 30)])
     index.refresh()
     assert ranked(index, "server")[0] == "en.pdf:1"
+
+
+def test_a_search_says_when_the_stemmer_is_no_longer_that_of_the_pages(index, monkeypatch):
+    index.write([make_file("a.pdf", "walking")])
+    index.refresh()
+    assert index.search(Search("walk")).notes == ()
+    monkeypatch.setattr(analysis, "stemmer_version", lambda: "99")
+    assert "another version of the stemmer" in index.search(Search("walk")).notes[0]

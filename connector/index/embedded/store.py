@@ -1,6 +1,7 @@
 """The `Index` on one SQLite file."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from connector.documents import PageDocument, Placement
@@ -11,7 +12,7 @@ from connector.index.embedded.database import Database
 from connector.index.embedded.vectors import EmbeddedVectors
 from connector.index.migration import migrate
 from connector.index.results import Hit, Results, Search
-from connector.index.stored import FORMAT, new_stamp
+from connector.index.stored import FORMAT, new_stamp, stale_stems_note
 from connector.model import MAX_PAGE_NUMBER, Document
 
 _WORTH_MERGING = 20_000  # pages
@@ -135,7 +136,10 @@ class EmbeddedIndex(Index):
 
     def search(self, request: Search) -> Results:
         with self._database.reading() as db:
-            return search.best_files(db, request, self.vectors)
+            results = search.best_files(db, request, self.vectors)
+            if fulltext.is_current(db):
+                return results
+            return replace(results, notes=(*results.notes, stale_stems_note("the next pagedex index")))
 
     def search_all(self, request: Search) -> Iterator[Hit]:
         with self._database.reading() as db:

@@ -80,7 +80,7 @@ class Marker:
         """What `_find` gives on a plain English page, much faster: only stretches that open like a term are read."""
         if language != DEFAULT_LANGUAGE or not all(self._openings) or not (spaced := chunked(text)).isascii():
             return []
-        found = []
+        found: list[tuple[Span, int]] = []
         for number, openings in enumerate(self._openings):
             before = len(found)
             for start, stretch in {each for opening in openings for each in _stretches(spaced, *opening)}:

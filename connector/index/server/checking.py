@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from math import prod
 
 from connector.errors import QueryError, StoreError
-from connector.index import ranking
+from connector.index import cancellation, ranking
 from connector.index.page_text import ZONES
 from connector.index.query import positions
 from connector.index.query.positions import Streams
@@ -49,6 +49,7 @@ def checked(reader: Reader, clauses: Clauses, leaf: Text, filters: Sequence[Json
     ids: dict[str, list[str]] = {zone: [] for zone in _SCORES}
     fields = ["search.language", *(field(stream, zone) for stream in ("words", "stems") for zone in zones)]
     for hit in reader.scroll({"query": candidates, "sort": ["_doc"], "_source": fields}) if count else ():
+        cancellation.check()
         for zone in zones:
             if _matches(leaf, hit["_source"]["search"], zone):
                 ids[zone].append(hit["_id"])

@@ -13,6 +13,7 @@ from connector.index.page_text import texts, tokenized
 from connector.index.server.connection import Json
 from connector.index.server.text_fields import text_fields
 from connector.index.settings import ServerSettings
+from connector.language.analysis import fingerprint
 from connector.model import Document
 
 COPY_PAGE = "search.copy_page"
@@ -43,6 +44,7 @@ def definition(settings: ServerSettings, stamp: Stamp, alias: str) -> Json:
         "identity": stamp.identity,
         "generation": stamp.generation,
         "language": settings.language,
+        "analysis": fingerprint(),
     }
     if settings.language == "none":
         analysis["analyzer"]["stemmed"]["filter"].remove("stem")

@@ -19,11 +19,13 @@ from connector.index.server.connection import Connection, Json, RejectedError
 from connector.index.server.reading import Reader
 from connector.index.server.vectors import ServerVectors
 from connector.index.settings import ServerSettings
-from connector.index.stored import FORMAT, check_format, missing_index, new_stamp
+from connector.index.stored import FORMAT, check_format, missing_index, new_stamp, stale_stems_note
+from connector.language.analysis import fingerprint
 from connector.model import Document
 
 _IDS_AT_ONCE = 500
 _SIMULATED = 5
+_STALE_STEMS = stale_stems_note("pagedex index --rebuild")
 _log = logging.getLogger(__name__)
 
 
@@ -34,6 +36,7 @@ class _Target(NamedTuple):
     stamp: Stamp
     language: str
     format: int
+    analysis: str
 
 
 class ServerIndex(Index):
@@ -69,6 +72,8 @@ class ServerIndex(Index):
                 "the index keeps stemming %s, not %s, until pagedex index --rebuild",
                 *(target.language, self._settings.language),
             )
+        if target.analysis != fingerprint() and target != self._prepared:
+            _log.warning(_STALE_STEMS)
         self._prepared = target
         vars(self).pop("_has_pipeline", None)  # the owner may have set one since the last pass
         return target.stamp
@@ -194,8 +199,9 @@ class ServerIndex(Index):
         yield from map(mapping.as_written, self._reader.in_order(_of_source(source)))
 
     def search(self, request: Search) -> Results:
-        self._target()
-        return search.best_files(self._reader_for(request), request, self.vectors)
+        is_current = self._target().analysis == fingerprint()
+        results = search.best_files(self._reader_for(request), request, self.vectors)
+        return results if is_current else replace(results, notes=(*results.notes, _STALE_STEMS))
 
     def search_all(self, request: Search) -> Iterator[Hit]:
         self._target()
@@ -250,7 +256,8 @@ class ServerIndex(Index):
                 "choose another name with --index",
             )
         check_format(self.describe(), meta["schema"], oldest=1)
-        return _Target(name, Stamp(meta["identity"], meta["generation"]), meta["language"], meta["schema"])
+        stamp = Stamp(meta["identity"], meta["generation"])
+        return _Target(name, stamp, meta["language"], meta["schema"], meta.get("analysis", ""))
 
     def _mappings(self) -> Json:
         """A swap between the server's resolving the alias and reading the index looks like a missing index, once."""
