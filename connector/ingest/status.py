@@ -71,6 +71,7 @@ def _source(
     name, url, recipes = source.name, without_secrets(source.url), Recipes(Limits(), ())
     totals = ledger.totals(name) if ledger else []
     notes = {key: ledger and ledger.note(name, key) for key in ("held", "last_pass", "last_good_pass")}
+    problems = notes["last_pass"]["problems"] if notes["last_pass"] else []
     statuses = {status: files + members for status, files, members, *_ in totals if status}
 
     def outdated(row: Row) -> bool:
@@ -93,7 +94,7 @@ def _source(
         "held_remedy": notes["held"] and advise(held_remedy(name, url)),
         "last_pass": notes["last_pass"] and notes["last_pass"]["finished"],
         "last_good_pass": notes["last_good_pass"],
-        "problems": notes["last_pass"]["problems"] if notes["last_pass"] else [],
+        "problems": [Problem(**each).advised(advise)._asdict() for each in problems],
     }
 
 

@@ -39,6 +39,8 @@ def test_the_files_of_an_unmounted_disk_stay_until_they_are_meant_to_go(any_work
         (problem,) = (report := workspace.index()).problems
         assert (report.exit_code, problem.path, problem.status) == (3, str(point), "unreadable")
         assert "no longer mounted" in problem.error
+        with workspace.open() as opened:
+            assert opened.status()["sources"][0]["problems"] == [problem._asdict()]
         assert workspace.paths() == ["/a.txt", "/my disk/deep/b.txt"]
     assert workspace.index(allow_mass_delete=True).deleted == 1
     workspace.assert_fresh()
