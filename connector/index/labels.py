@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from connector.documents import Content, PageDocument, Placement
-from connector.language.folding import fold_name
+from connector.language.folding import both_spellings, fold_name
 from connector.language.words import spaced_words
 
 LONGEST_FACET_VALUE = 600  # characters: its filter has to fit into a query
@@ -33,9 +33,9 @@ def content_labels(document: PageDocument) -> dict[str, list[str]]:
     types = [extension, media_type, *media_type.split("/"), *_OTHER_NAMES.get(extension, ())]
     return {
         "type": [name for name in dict.fromkeys([*types, *(["mail", "email"] * (media_type in _MAIL))]) if name],
-        "name": [fold_name(placement.filename)],
-        "author": [spaced_words(author) for author in _meta(content, "author")],
-        "title": [spaced_words(title) for title in _meta(content, "title")],
+        "name": [fold_name(name) for name in both_spellings(placement.filename)],
+        "author": [spaced_words(each) for author in _meta(content, "author") for each in both_spellings(author)],
+        "title": [spaced_words(each) for title in _meta(content, "title") for each in both_spellings(title)],
         "language": _meta(content, "language"),
         "sender": list(_people(content, "from")),
         "recipient": list(_people(content, "to", "cc", "bcc")),
@@ -115,5 +115,5 @@ def _people(content: Content, *headers: str) -> Iterator[str]:
     """The words of each of a mail's headers, and each address between angle brackets."""
     raw = content.meta.get("raw", {})
     for value in dict.fromkeys(value for header in headers for value in raw.get(f"mail:{header}", ())):
-        yield spaced_words(value)
+        yield from map(spaced_words, both_spellings(value))
         yield from ("<" + fold_name(address.strip("'")) + ">" for address in _ADDRESS.findall(value))

@@ -96,6 +96,12 @@ def with_digraphs(spelled: str) -> str:
     return fold(spelled.translate(_TO_DIGRAPHS))
 
 
+def both_spellings(text: str) -> list[str]:
+    """The text, and the same with `ue` for `ü` and so on, if it has such a letter."""
+    lower = compose(text).lower()
+    return [text] if (long := lower.translate(_TO_DIGRAPHS)) == lower else [text, long]
+
+
 def fold_name(name: str) -> str:
     """A path or a label in lower case and without accents, with its punctuation, on one line."""
     if not name.isascii():

@@ -191,12 +191,33 @@ def test_filters_select_files(library):
         *("path:/legal", "path:/Legal/", 'path:"contracts 2024"', "path:legal/*.docx", "path:/srv/Office/Legal"),
         *("tag:department=legal", "tag:department:Legal", "tag:legal", 'tag:"tier=a b"'),
         *("author:nunez", 'author:"José Núñez"', "author:jo*", "title:harbour", "title:“harbour lease”"),
+        *("author:*nez", "author:n*z", 'title:"h* lease"', "type:(odt|docx)", "+type:docx"),
         *("after:2024-03-01", "after:2024/3", 'after:"1 March 2024"', "after:2024-03-01T01:00+01:00"),
     ]
     other = ["type:text/csv", "type:text", "path:[x]?", "path:/legal-old", "before:2024-03-01", "before:2024.03"]
     none = ["path:/leg", "path:l?gal", "source:off", "author:jo", 'author:"nunez al"', "before:2024", "tag:tier=a"]
     cases = dict.fromkeys(lease, LEASE) | dict.fromkeys(other, LIST) | {name: [] for name in none}
     assert {name: found(library, f"tenant {name}") for name in cases} == cases
+
+
+def test_a_filter_takes_ue_for_an_umlaut_and_an_umlaut_for_ue(index):
+    files = [
+        make_file(f"{name}.pdf", "text", meta={"author": [name], "title": name, "raw": {"mail:from": [name]}})
+        for name in ("Mueller", "Müller", "Muller")
+    ]
+    index.write(files)
+    index.refresh()
+    for name in ("author", "title", "from", "name"):
+        assert found(index, f"{name}:mueller") == ["Mueller.pdf:1", "Müller.pdf:1"]
+        assert len(found(index, f"{name}:MÜLLER")) == 3
+
+
+def test_an_iban_in_groups_is_found_after_a_word_in_capitals_and_has_no_missing_word(index):
+    index.write([make_file("bank.pdf", "IBAN GB29NWBK60161331926819")])
+    index.refresh()
+    for query in ("GB29 NWBK 6016 1331 9268 19", "IBAN GB29 NWBK 6016 1331 9268 19"):
+        results = index.search(Search(query))
+        assert (results.total_pages, results.notes) == (1, ())
 
 
 def test_every_facet_gives_a_filter_that_selects_its_files(library):

@@ -98,6 +98,11 @@ def test_pages_that_share_only_a_stop_word_or_a_common_word_are_not_offered(libr
         ("type:(txt OR docx) liabilities and tenants", ["lease.docx:1"]),
         ("type:txt", ["vaccines.txt:1", "vaccines.txt:2"]),
         ("?", []),
+        ("notice AND NOT draft", ["lease.docx:2"]),
+        ("Find the notice period in type:docx. Be brief. -draft!", ["lease.docx:2"]),
+        ("租赁的期限是多久？type:docx", []),
+        ("租金和期限是什么？-每月", ["合同.pdf:2"]),
+        ('Is the notice 5" wide type:pdf or 3" wide?', []),
     ],
 )
 def test_filters_and_exclusions_bind(library, question, pages):
@@ -107,6 +112,13 @@ def test_filters_and_exclusions_bind(library, question, pages):
 def test_an_exclusion_inside_a_question_is_pointed_out(library):
     (note,) = library.search(Search("What does notice -draft do?", match="best")).notes
     assert note.startswith("Pages with draft were left out.")
+
+
+def test_a_minus_that_excludes_nothing_is_pointed_out(library):
+    (note,) = library.search(Search("total assets -2018", match="best")).notes
+    assert note.endswith('write -"2018".')
+    assert "ACME_2018.pdf:2" in best(library, "Has Acme grown? -2017")
+    assert "ACME_2018.pdf:2" not in best(library, 'Has Acme grown? -"2017"')
 
 
 def test_with_the_scope_of_a_file_an_exclusion_rules_out_the_file(library):

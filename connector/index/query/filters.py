@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from urllib.parse import quote, unquote
 
 from connector.errors import QueryError
-from connector.language.folding import compose, fold_name
+from connector.language.folding import both_spellings, compose, fold_name
 from connector.language.words import spaced_words
 
 NAMES = (
@@ -65,27 +65,42 @@ def read_filter(name: str, value: str) -> Filter | None:
     if name in _FACETS and value.startswith("="):
         return Exact(_FACETS[name], unquote(value[1:]))
     if name == "lang":
-        return Like(tuple(("language", _language(each)) for each in value.lower().split(",") if each))
-    is_address = name in _PEOPLE and re.fullmatch(r"<?([^\s<>]*@[^\s<>]*[.*][^\s<>]*)>?", value)
-    if name in {"author", "title", *_PEOPLE} and not is_address:
-        words = spaced_words(value)
-        return Like(((_PEOPLE.get(name, name), f"*{words.rstrip() if value.endswith('*') else words}*"),))
+        return Like(tuple(("language", _language(each)) for each in _listed(value.lower())))
     if value.count("*") > MAX_WILDCARDS:
         raise QueryError(f"{name}: has {value.count('*')} wildcards, and the limit is {MAX_WILDCARDS}")
+    is_address = name in _PEOPLE and re.fullmatch(r"<?([^\s<>]*@[^\s<>]*[.*][^\s<>]*)>?", value)
+    if name in {"author", "title", *_PEOPLE} and not is_address:
+        return Like(tuple((_PEOPLE.get(name, name), _words_pattern(each)) for each in both_spellings(value)))
+    if name == "name":
+        return Like(tuple((name, fold_name(each if "*" in each else f"*{each}*")) for each in both_spellings(value)))
     if is_address:
         return Like(((_PEOPLE[name], f"<{'*' * is_address[1].startswith('@')}{fold_name(is_address[1])}>"),))
     value = fold_name(value)
     if name == "path":
         return _path(value)
     if name == "type":
-        patterns = [each.lstrip("*").lstrip(".") or "*" for each in value.split(",") if each]
-    elif name == "name":
-        patterns = [value if "*" in value else f"*{value}*"]
+        patterns = [each.lstrip("*").lstrip(".") or "*" for each in _listed(value)]
     elif name == "property":
         patterns = ["*" + value.replace("=", "=*", 1) + "*" if "=" in value else f"*=*{value}*"]
     else:
         patterns = [value, value.replace(":", "=", 1)] if name == "tag" else [value]
     return Like(tuple((name, each) for each in dict.fromkeys(patterns)))
+
+
+def _listed(value: str) -> list[str]:
+    """The items of `pdf,docx`, which may also be typed as `(pdf|docx)`."""
+    return re.findall(r"[^,;|()\s]+", value)
+
+
+def _words_pattern(value: str) -> str:
+    """Whole words in a row, except where a `*` touches one."""
+    parts = [spaced_words(part) for part in re.split(r"\*+", value)]
+    for at, star in enumerate(re.finditer(r"\*+", value)):
+        if not value[: star.start()][-1:].isspace():
+            parts[at] = parts[at].rstrip()
+        if not value[star.end() :][:1].isspace():
+            parts[at + 1] = parts[at + 1].lstrip()
+    return re.sub(r"\*+", "*", f"*{'*'.join(parts)}*")
 
 
 def tag_key_filter(key: str) -> Filter:

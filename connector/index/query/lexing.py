@@ -15,16 +15,19 @@ _QUOTES = '"“”„«»'
 _END = rf"(?![^\s(){_QUOTES}])"
 _LEXEME = re.compile(
     rf"""(?P<open>\() | (?P<close>\))
-    | (?P<and>AND|&&){_END} | (?P<or>OR|\|\|){_END} | (?P<not>NOT)(?![^\s()\-{_QUOTES}]|-\S)
+    | (?P<and>AND|&&|BUT(?=\s+NOT\b)){_END} | (?P<or>OR|\|\|){_END}
+    | (?P<not>NOT|AND_?NOT)(?![^\s()\-{_QUOTES}]|-\S)
     | (?P<near>NEAR|(?i:(?:w|near|pre)/(?:[0-9]+|s|p))){_END}
-    | (?<![^\s({_QUOTES}])(?P<minus>[-−–](?=[^\s)\-])|!(?=[\w({_QUOTES}]))
+    | (?<![^\s({_QUOTES}])(?P<minus>[-−–‐‑](?=[^\s)\-])|!(?=[\w({_QUOTES}]))
     | [{_QUOTES}](?P<phrase>[^{_QUOTES}]*)(?P<closed>[{_QUOTES}](?:~(?P<distance>[0-9]+))?(?:\^[0-9.]+)?)?
-    | (?P<word>(?:[^\s(){_QUOTES}] | (?<=[\w)])\([^\s(){_QUOTES}]*\))+)  # brackets inside a word are text, as in 401(k)
+    | (?:\+(?=[^\W\d][\w.-]*:))?                                       # Lucene's "required", before a filter
+      (?P<word>(?:[^\s(){_QUOTES}] | (?<=[\w)])\([^\s(){_QUOTES}]*\))+)  # brackets inside a word are text, as in 401(k)
     """,
     re.VERBOSE,
 )
 _NAME = re.compile(r"([^\W\d][\w.-]*):(?=\S)")
 _VALUE = re.compile(rf'"(?P<straight>(?:[^"]|"")*)"?|[{_QUOTES}](?P<curly>[^{_QUOTES}]*)[{_QUOTES}]?|(?P<bare>\S+)')
+_ESCAPE = re.compile(r"\\(?=[-+#])")  # Lucene needs C\+\+
 _GROUP = re.compile(r"\([^()]*\s[^()]*\)")
 
 
@@ -75,9 +78,10 @@ def unknown_filter(word: str) -> str | None:
 def _lexeme(found: re.Match[str]) -> Lexeme:
     if found["phrase"] is not None:
         distance = int(found["distance"] or 0)
-        return Lexeme("phrase", *found.span(), found["phrase"], distance=distance, closed=bool(found["closed"]))
+        text = _ESCAPE.sub("", found["phrase"])
+        return Lexeme("phrase", *found.span(), text, distance=distance, closed=bool(found["closed"]))
     kind: Kind = found.lastgroup  # type: ignore[assignment]
-    return Lexeme(kind, *found.span(), found[0])
+    return Lexeme(kind, *found.span(kind), _ESCAPE.sub("", found[kind]))
 
 
 def _filter(typed: str, text: str, named: re.Match[str], brackets: int) -> Lexeme:

@@ -13,7 +13,7 @@ from connector.index.query.lexing import lex
 from connector.index.query.tree import Or, Query, Term, Word
 from connector.index.results import Results, Search
 from connector.language.scripts import is_unspaced
-from connector.language.words import plain_words
+from connector.language.words import plain_words, spaced_groups
 
 BEST_WOULD_FIND = "Some pages have some of these words. To rank them as for a question, use --match best (match=best)."
 
@@ -54,7 +54,10 @@ def _plain_words(query: Query, request: Search) -> Iterator[tuple[re.Match[str],
     """Each word that is looked for as it was typed, and the query for it alone."""
     terms = [term for leaf in query.terms for term in ([leaf] if isinstance(leaf, Term) else leaf.terms)]
     wanted = {word for term in terms for word in plain_words(term.text)}
+    codes = list(spaced_groups(request.query))  # the letters in an IBAN are no word
     for lexeme in lex(request.query, lambda key: False):
+        if any(code.start <= lexeme.start < code.end for code in codes):
+            continue
         has_synonyms = lexeme.kind == "word" and request.synonyms and request.synonyms.of([lexeme.text])
         if lexeme.kind in {"word", "phrase"} and not has_synonyms:
             for word in _WORD.finditer(request.query, lexeme.start, lexeme.end):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 from connector.errors import QueryError
 from connector.index.query import filters, proximity
+from connector.index.query.dialects import dialect_notes
 from connector.index.query.lexing import Lexeme, lex, unknown_filter
 from connector.index.query.readings import read_fuzzy, read_term
 from connector.index.query.tree import NEVER, Node, Query, Term, all_of, any_of, depth, leaves, negated
@@ -71,7 +72,7 @@ def parse_lexemes(lexemes: Sequence[Lexeme], synonyms: Synonyms | None = None) -
     if root is not None:
         _limit(depth(root), MAX_DEPTH, "levels of AND and OR inside each other")
         _limit_expanded(root)
-    return Query(NEVER if root is None else root, tuple(dict.fromkeys(parser.notes)))
+    return Query(NEVER if root is None else root, tuple(dict.fromkeys([*parser.notes, *dialect_notes(lexemes)])))
 
 
 def _limit(count: int, most: int, what: str) -> None:
@@ -274,11 +275,14 @@ def _length_of_code(run: Sequence[str]) -> int:
     if len(run) < 2:
         return 0
     text = " ".join(run)
-    ends = [group.end for group in spaced_groups(text) if group.start <= 1]
+    groups = list(spaced_groups(text))
+    ends = [group.end for group in groups if group.start <= 1]
     for end in reversed(ends):
         last = text[:end].rpartition(" ")[2]
         if text[end : end + 1] in {"", " "} and not (last.isalpha() and last.islower()):
             return len(text[:end].split())
     count = next((at for at, word in enumerate(run) if not _CODE_PART.fullmatch(word)), len(run))
+    if any(1 < group.start < len(" ".join(run[:count])) and group.text[0].isalpha() for group in groups):
+        return 0  # an IBAN follows, as after the word IBAN
     code = "".join(run[:count])
     return count if len(code) > 3 and not code.isalpha() and not code.isdigit() else 0

@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from connector.index.query.filters import NAMES
 from connector.index.query.lexing import Lexeme, lex
 from connector.index.query.syntax import check_length, parse_lexemes
 from connector.index.query.tree import ALWAYS, Node
 from connector.language.stopwords import STOP_WORDS
 
 _IN_A_QUESTION = re.compile(r"[^.!]*[?？]")
+_LAST_MARKS = "?？؟!！.。,，、;"
+# No space follows the end of a sentence in Chinese or Japanese.
+_BEFORE_BINDING = re.compile(rf"(?<=[?？。，、])(?=-?(?:{'|'.join(NAMES)})[:：]\S|[-－][^\W\d])")
 
 
 class Divided(NamedTuple):
@@ -20,25 +24,24 @@ class Divided(NamedTuple):
 
 def divide(typed: str, is_tag_key: Callable[[str], bool]) -> Divided:
     check_length(typed)
-    lexemes = list(lex(typed, is_tag_key))
-    if lexemes and not lexemes[-1].closed:  # such as the inches of a 5" disk, which must not hide a filter
-        return divide(f"{typed[: lexemes[-1].start]} {typed[lexemes[-1].start + 1 :]}", is_tag_key)
+    typed, lexemes = _without_stray_quotes(_BEFORE_BINDING.sub(" ", typed), is_tag_key)
     binding: list[Lexeme] = []
     notes: list[str] = []
     at = 0
     while at < len(lexemes):
         if not (end := _end_of_binding(typed, lexemes, at)):
+            notes += _unbound_minus(lexemes[at : at + 2])
             at += 1
             continue
         if lexemes[at - 1].kind == "or" and binding and binding[-1].end == lexemes[at - 2].end:
             binding.append(lexemes[at - 1])
         if lexemes[at].kind == "minus" and _IN_A_QUESTION.match(typed, lexemes[at].start):
-            excluded = typed[lexemes[at + 1].start : lexemes[end - 1].end].rstrip("?？,")
+            excluded = typed[lexemes[at + 1].start : lexemes[end - 1].end].rstrip(_LAST_MARKS)
             notes.append(f"Pages with {excluded} were left out. Without the minus, it is a part of the question.")
         binding += [_without_punctuation(typed, lexeme) for lexeme in lexemes[at:end]]
         at = end
     if not binding:
-        return Divided(typed, ALWAYS, ())
+        return Divided(typed, ALWAYS, tuple(notes))
     text = list(typed)
     for lexeme in binding:
         text[lexeme.start : lexeme.end] = " " * (lexeme.end - lexeme.start)
@@ -48,6 +51,25 @@ def divide(typed: str, is_tag_key: Callable[[str], bool]) -> Divided:
             text[group.start() : group.end()] = " " * len(group[0])
     query = parse_lexemes(binding)
     return Divided("".join(text), query.root, (*query.notes, *notes))
+
+
+def _without_stray_quotes(typed: str, is_tag_key: Callable[[str], bool]) -> tuple[str, list[Lexeme]]:
+    """The inches of a 5" disk open no phrase, which would hide a filter."""
+    while True:
+        lexemes = list(lex(typed, is_tag_key))
+        phrases = (each for each in lexemes if each.kind == "phrase")
+        stray = next((each for each in phrases if not each.closed or typed[: each.start][-1:].isdigit()), None)
+        if not stray:
+            return typed, lexemes
+        typed = f"{typed[: stray.start]} {typed[stray.start + 1 :]}"
+
+
+def _unbound_minus(pair: Sequence[Lexeme]) -> list[str]:
+    """An ordinary search takes this for an exclusion."""
+    if [each.kind for each in pair] != ["minus", "word"] or pair[0].text == "!":
+        return []
+    word = pair[1].text.rstrip(_LAST_MARKS)
+    return [f'{pair[0].text}{word} is a part of the question. To leave its pages out, write -"{word}".']
 
 
 def _end_of_binding(typed: str, lexemes: Sequence[Lexeme], at: int) -> int | None:
@@ -82,12 +104,14 @@ def _excludes(typed: str, sign: Lexeme, following: Lexeme) -> bool:
         return False
     if sign.kind == "minus":
         return sign.text == "-" and (following.kind != "word" or following.text[0].isalpha())
-    before = typed[: sign.start].lower().split()[-1:]
-    return not _IN_A_QUESTION.match(typed, sign.end) and not set(before) & set(STOP_WORDS["en"].split())
+    before = "".join(typed[: sign.start].split()[-1:])
+    if before in {"AND", "BUT"} or sign.text != "NOT":
+        return True
+    return not _IN_A_QUESTION.match(typed, sign.end) and before.lower() not in STOP_WORDS["en"].split()
 
 
 def _without_punctuation(typed: str, lexeme: Lexeme) -> Lexeme:
     """A sentence's own marks may follow a filter, as in "What is the rent in type:pdf?"."""
-    if lexeme.kind in {"filter", "word"} and typed[lexeme.end - 1] in "?？,":
-        return lexeme._replace(text=lexeme.text.rstrip("?？,"))
+    if lexeme.kind in {"filter", "word"} and typed[lexeme.end - 1] in _LAST_MARKS:
+        return lexeme._replace(text=lexeme.text.rstrip(_LAST_MARKS))
     return lexeme

@@ -57,6 +57,10 @@ def read(query, **options):
         ("§ 12.3 rent", "(§_12_.3 rent)"),
         ("a\u3000b\0c", "(a b c)"),
         ("OR", "or"),
+        ("a BUT NOT b ANDNOT c ‑d", "(a -b -c -d)"),
+        (r'C\+\+ "c\# code" +type:pdf +a', '(c++ "c#_code" type:pdf a)'),
+        ("type:(pdf) lang:(de)", "(type:pdf language:de)"),
+        ("IBAN GB29 NWBK 6016 1331 9268 19", "(iban ((gb29 nwbk 6016 1331 9268 19) | gb29nwbk60161331926819))"),
     ],
 )
 def test_a_well_formed_query_is_read_without_a_note(query, tree):
@@ -84,6 +88,17 @@ def test_a_well_formed_query_is_read_without_a_note(query, tree):
         ("a NOT b OR c", "(a -b -c)", "Brackets give another order"),
         ("a *", "a", "* has no letter or digit"),
         ("a-b~", "a_b", "only in a single word"),
+        ("a /3 b", "(a 3 b)", "write a w/5 b"),
+        ("a /s b", "(a s b)", "write a w/5 b"),
+        ("a NEAR3 b", "(a near3 b)", "write a w/5 b"),
+        ('"a b" ~5', '("a_b" 5)', "write a w/5 b"),
+        ('"a b"p', '("a_b" p)', "write a w/5 b"),
+        ('"colour~ chart"', '"colour_chart"', "no typos inside quotes"),
+        ("a||b", "a_b", "with a space on each side"),
+        ("(a OR b)-c", "((a | b) c)", "put a space before the minus"),
+        ("[a TO b]", "(a to b)", "There are no ranges"),
+        ("name:rep?rt", "name:*rep?rt*", "only wildcard in a filter is *"),
+        ("from:2019", "sender:* 2019 *", "use after: and before:"),
     ],
 )
 def test_an_odd_query_gets_its_likeliest_reading_and_a_note(query, tree, note):
