@@ -83,7 +83,7 @@ def followings(bodies: Sequence[str]) -> list[str]:
 
 
 def _with_split(name: str) -> list[str]:
-    return list(dict.fromkeys([name, split_name(name)]))
+    return list(dict.fromkeys([name, split_name(name), split_name(name, keep_codes=True)]))
 
 
 def _shown_properties(meta: Meta) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 A file is judged by CLD3, which knows a hundred languages. That costs too much for every page, and it names some
 language even for a table or a few words. So a page is judged by its function words, and else follows its file.
+CLD3 is asked only about a page that is one short sentence, where function words are too few to tell.
 """
 
 import re
@@ -18,6 +19,8 @@ _FILE_SAMPLE = 2000
 _CLD3_SAMPLE = 500
 _PLAINLY_ENGLISH = 6  # distinct function words
 _SHORTEST_WITHOUT_EVIDENCE = 80  # letters
+_SENTENCE = re.compile(r"(?:[^\W\d_]|[-'’ \n,.:;!?¿¡]){12,200}").fullmatch
+_CERTAIN = 0.99
 _OLD_CODES = {"iw": "he", "fil": "tl"}
 _NOT_LATIN = re.compile("[^\\W\x00-\u036f\u1e00-\u1eff\ufb00-\ufb06]")
 
@@ -47,11 +50,23 @@ def page_language(text: str, file_language: str | None) -> str:
     assumed = stemmed_as(file_language) or DEFAULT_LANGUAGE
     start = max(0, len(text) - _PAGE_SAMPLE) // 2
     found = _languages_by_word().keys() & text[start : start + _PAGE_SAMPLE].lower().split()[bool(start) :]
+    if not found & _function_words(assumed) and (guess := _sentence_language(text.strip())):
+        return guess
     if len(found) < 2 or 5 * len(found & _function_words(assumed)) >= 4 * len(found):  # no other can lead by enough
         return assumed
     votes = _votes(found)
     leader = max(FUNCTION_WORDS, key=votes.__getitem__)
     return stemmed_as(leader) or assumed if votes[leader] >= max(2, 1.25 * votes[assumed] + 1) else assumed
+
+
+def _sentence_language(text: str) -> str | None:
+    """Titles, names and pairs of plain words are left out, as CLD3 is often sure of a wrong language for them."""
+    if not _SENTENCE(text) or _NOT_LATIN.search(text):
+        return None
+    words = text.split()
+    if len(words) < (3 if text.isascii() else 2) or not any(word.islower() for word in words):
+        return None
+    return stemmed_as(_guess([text], _CERTAIN))
 
 
 def file_language(pages: Sequence[str]) -> str | None:
@@ -85,7 +100,7 @@ def _has_prose(sample: str) -> bool:
     return 2 * len(lower_case) > len(words) and sum(map(len, set(lower_case))) >= _SHORTEST_WITHOUT_EVIDENCE
 
 
-def _guess(texts: Sequence[str]) -> str | None:
+def _guess(texts: Sequence[str], least_probability: float = 0) -> str | None:
     from gcld3 import NNetLanguageIdentifier
 
     sample = " ".join(" ".join(text.split())[: _CLD3_SAMPLE // len(texts)] for text in texts)
@@ -93,4 +108,4 @@ def _guess(texts: Sequence[str]) -> str | None:
     # Codes such as `ru-Latn` are mostly given to text that is no language at all.
     if not found.is_reliable or found.language == "und" or "-" in found.language:
         return None
-    return str(_OLD_CODES.get(found.language, found.language))
+    return str(_OLD_CODES.get(found.language, found.language)) if found.probability >= least_probability else None

@@ -66,6 +66,7 @@ _GROUPS = re.compile(
     re.VERBOSE,
 )
 _SHORTEST_IBAN = 15
+_START_OF_CODE = re.compile("(?:(?<!A)A{1,3}|(?<![aA])[aA]a?)(?=0)")
 _CASE_CHANGE = re.compile(r"(?<=a)(?=A)|(?<=A)(?=Aaa)|(?<=[aA])(?=0)|(?<=0)(?=[aA])")
 
 
@@ -228,14 +229,19 @@ def spaced_groups(text: str) -> Iterator[Piece]:
                 yield Piece(start, stop, joined.lower())
 
 
-def name_breaks(name: str) -> list[int]:
-    """Where a file name such as `PensionScheme2024` has a change of case, or between letters and digits."""
-    return [found.start() for found in _CASE_CHANGE.finditer(name.translate(_CASES))]
+def name_breaks(name: str, *, keep_codes: bool = False) -> list[int]:
+    """Where a file name such as `PensionScheme2024` has a change of case, or between letters and digits.
+
+    With `keep_codes`, the `Q3` of `Q3Report` and the `v2` of `Plan_v2final` stay whole.
+    """
+    cases = name.translate(_CASES)
+    inside_codes = {found.end() for found in _START_OF_CODE.finditer(cases)} if keep_codes else ()
+    return [found.start() for found in _CASE_CHANGE.finditer(cases) if found.start() not in inside_codes]
 
 
-def split_name(name: str) -> str:
+def split_name(name: str, *, keep_codes: bool = False) -> str:
     """The name with a space at each of its breaks."""
-    edges = [0, *name_breaks(name), len(name)]
+    edges = [0, *name_breaks(name, keep_codes=keep_codes), len(name)]
     return " ".join(name[start:end] for start, end in pairwise(edges))
 
 

@@ -220,6 +220,14 @@ def test_an_iban_in_groups_is_found_after_a_word_in_capitals_and_has_no_missing_
         assert (results.total_pages, results.notes) == (1, ())
 
 
+def test_a_short_code_in_a_file_name_is_found_and_marked(index):
+    index.write([make_file("SalesQ3Report.pdf", "text"), make_file("FY24budget.pdf", "other")])
+    index.refresh()
+    for query, marked in {"q3": "Q3", "fy24": "FY24", "24": "24", '"sales q3 report"': "SalesQ3Report"}.items():
+        (hit,) = index.search_all(Search(query))
+        assert [hit.snippet[start:end] for start, end in hit.highlights] == [marked]
+
+
 def test_every_facet_gives_a_filter_that_selects_its_files(library):
     facets = library.search(Search("tenant OR walrus", facets=True)).facets
     assert {name: [(each.value, each.files) for each in values] for name, values in facets.items()} == {

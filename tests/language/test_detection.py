@@ -30,6 +30,13 @@ def test_a_file_gets_a_language_only_on_evidence(text, language):
         ("Los Angeles", None, "en"),
         ("Det er ikke til salg", "nb", "no"),
         ("12 34", "ja", "en"),
+        ("Vuokrasopimukset päättyvät vuoden lopussa.", None, "fi"),
+        ("Sözleşmeler dün imzalandı.", None, "tr"),
+        ("Die Rechnungen fehlen.", "en", "de"),
+        ("Payments received late.", "de", "en"),
+        ("Financing activities", None, "en"),
+        ("PhD Oral Defence", None, "en"),
+        ("José García signed leases", None, "en"),
     ],
 )
 def test_a_page_follows_its_file_unless_its_function_words_say_otherwise(text, of_file, language):

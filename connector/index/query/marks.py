@@ -64,12 +64,14 @@ class Marker:
 
     def name_snippet(self, name: str, language: str) -> Snippet | None:
         """The same for a file's name, which is also found by its parts."""
-        spaces = [at + number for number, at in enumerate(name_breaks(name))]
-        in_parts = [
-            (start - bisect_left(spaces, start), end - bisect_left(spaces, end))
-            for start, end in self.marks(split_name(name), language)
-        ]
-        spans = sorted(self.marks(name, language) + in_parts)
+        found = set(self.marks(name, language))
+        for keep_codes in (False, True):
+            spaces = [at + number for number, at in enumerate(name_breaks(name, keep_codes=keep_codes))]
+            found.update(
+                (start - bisect_left(spaces, start), end - bisect_left(spaces, end))
+                for start, end in self.marks(split_name(name, keep_codes=keep_codes), language)
+            )
+        spans = sorted(found)
         return excerpt(name, spans[0], spans) if spans else None
 
     def _core(self, text: str, marks: list[tuple[Span, int]]) -> Span:

@@ -50,8 +50,9 @@ def _exactness(*terms: Term) -> tuple[bool, ...]:
 
 def near_words(phrase: Term, distance: int) -> Node:
     """A phrase's parts in any order."""
-    found = (read_term(part, quoted=True, placed=True) for part in phrase.text.split())
-    terms = list({term.rows: term for term in found if term}.values())
+    found = list(filter(None, (read_term(part, quoted=True, placed=True) for part in phrase.text.split())))
+    distinct = list({term.rows: term for term in found}.values())
+    terms = distinct if len(distinct) > 1 else found[:2]  # "cat cat"~3 asks for the word twice
     return _near(terms, Reach(distance)) if len(terms) > 1 else phrase
 
 

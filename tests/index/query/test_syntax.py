@@ -57,6 +57,7 @@ def read(query, **options):
         ("§ 12.3 rent", "(§_12_.3 rent)"),
         ("a\u3000b\0c", "(a b c)"),
         ("OR", "or"),
+        ('"a a"~3', '["a" "a"]3'),
         ("a BUT NOT b ANDNOT c ‑d", "(a -b -c -d)"),
         (r'C\+\+ "c\# code" +type:pdf +a', '(c++ "c#_code" type:pdf a)'),
         ("type:(pdf) lang:(de)", "(type:pdf language:de)"),
