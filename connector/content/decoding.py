@@ -22,6 +22,8 @@ _SUPERSETS = {
 }
 # ASCII or Windows-1252 passes for these by accident more often than anyone saves a file in them.
 _NEVER_DETECTED = ("utf-7", "hz", "hp-roman8", "mac-turkish", "mac-iceland", "mac-latin2", "mac-greek")
+# With one of these chardet does not take a text for ASCII, and may read capitals and digits as EBCDIC.
+_PAGE_ENDS = bytes.maketrans(b"\f\v\x1a", b"\n\n\n")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HEAD = re.compile(rb"(?is).{0,4096}(?:charset|coding)\s*[=:].{0,384}|.{0,384}")  # with a declaration in markup
 _CONTEXT_BYTES = 32
@@ -41,7 +43,7 @@ def detect_charset(data: bytes, among: Sequence[str] | None = None) -> str:
     import chardet
 
     found = chardet.detect(
-        _without_long_ascii(data[:EXAMINED_BYTES]),
+        _without_long_ascii(data[:EXAMINED_BYTES].translate(_PAGE_ENDS)),
         max_bytes=EXAMINED_BYTES,
         compat_names=False,
         include_encodings=among,

@@ -50,3 +50,9 @@ def test_letters_that_come_only_after_much_ascii_are_read_right(tmp_path, charse
 def test_a_declaration_after_a_long_comment_is_followed():
     text = f'<html><!-- {"licence " * 300} --><head><meta charset="koi8-r"></head><p>да</p>'
     assert decode(text.encode("koi8-r")) == text
+
+
+@pytest.mark.parametrize("end", ["\f", "\v", "\x1a"])
+def test_capitals_and_digits_stay_ascii_beside_a_page_end(end):
+    text = f"REF AB00 1234 5678 0000 1111 22\n{end}REF AB00876543210000333344\n"
+    assert decode(text.encode()) == text
