@@ -56,6 +56,11 @@ def fingerprint() -> str:
 
 def stem_tokens(spelled: str, languages: Iterable[str]) -> tuple[str, ...]:
     """The stems that a typed word may have on a page in any of these languages, with its accents or without."""
+    return _stem_tokens(spelled, tuple(languages))
+
+
+@lru_cache(maxsize=4096)
+def _stem_tokens(spelled: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     spellings = dict.fromkeys([spelled, fold(spelled)])
     return tuple(dict.fromkeys(stem(each, language) for language in languages for each in spellings))
 

@@ -94,6 +94,10 @@ def stem(spelled: str, language: str) -> str:
     return f"{fold(_STEMMERS.of(language)(spelled)) or fold(spelled)}:{language}"
 
 
+def language_of(stemmed: str) -> str:
+    return stemmed.partition(":")[2] or DEFAULT_LANGUAGE
+
+
 def stemmer_version() -> str:
     from Stemmer import version
 

@@ -112,7 +112,7 @@ def _mark_pause(gap: re.Match[str]) -> str:
 def chunked(text: str) -> str:
     """The text with only white space between its chunks. Every character keeps its place."""
     if not text.isascii():
-        distinct = set(_not_ascii(text))
+        distinct = set(not_ascii(text))
         if any(_SHAPES[ord(character)] == "u" for character in distinct):
             text = _gaps().sub(_mark_pause, text)
         # Most pages have a few curly quotes or dashes, and replacing those is ten times faster than translating.
@@ -124,7 +124,7 @@ def chunked(text: str) -> str:
     return spaced.replace(b", ", b"  ").replace(b". ", b"  ").decode(errors="surrogatepass")
 
 
-def _not_ascii(text: str) -> str:
+def not_ascii(text: str) -> str:
     return _encoded(text).translate(None, _ASCII).decode(errors="surrogatepass")
 
 

@@ -1,7 +1,7 @@
 """A term or a near search in FTS5's syntax. No token holds a quote."""
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 from math import prod
 from typing import NamedTuple
 
@@ -71,18 +71,20 @@ class Expressions:
         tokens = word.tokens(self._vocabulary.languages if languages is None else languages)
         if word.text.startswith(ALIAS) or len(word.tokens(self._vocabulary.languages)) > 1:
             stream = "stems" if word.kind == "stem" else "words"
-            tokens = tuple(token for token in tokens if self._vocabulary.pages_with(stream, token))
+            tokens = tuple(token for token in tokens if self._vocabulary.has(stream, token))
         return [quoted(token) for token in tokens]
 
     def _phrases(self, rows: Iterable[Row]) -> list[_Phrase]:
         phrases: list[_Phrase] = []
         for row in rows:
-            if not all(self._vocabulary.pages_with("words", alias) for alias in row.aliases):
+            if not all(self._vocabulary.has("words", alias) for alias in row.aliases):
                 continue
             if any(word.text == "*" for word in row.words):
                 raise TooComplexError
             for language in self._vocabulary.languages if row.stream == "stems" else [""]:
-                choices = [self.of_word(word, [language]) for word in row.words]
+                choices = list(takewhile(bool, (self.of_word(word, [language]) for word in row.words)))
+                if len(choices) < len(row.words):
+                    continue
                 if len(choices) > 1 and prod(map(len, choices)) > _MOST_PHRASES:
                     raise TooComplexError
                 phrases += [_Phrase(row.stream, language, tokens, row.aliases) for tokens in product(*choices)]

@@ -4,6 +4,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from connector.index import ranking
@@ -15,6 +16,7 @@ from connector.index.embedded.fulltext import PAGE_IDS
 from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.page_text import EXCLUDING_ZONES, ZONES
 from connector.index.query.tree import NEVER, And, Node, Not, Or, Query, Row, Term, Text, alternatives
+from connector.language.stemming import language_of
 
 SCORE = "(own + own * context / (own + context + 1e-30))"
 """The score of a row of `hits`. The context adds to it, but can at most double it."""
@@ -25,6 +27,7 @@ _ADD_TO_SCORES = """
 ON CONFLICT (id) DO UPDATE SET own = own + excluded.own, context = context + excluded.context, step = excluded.step
 """
 _MOST_IN_ONE_MATCH = 16  # FTS5 visits every alternative for every row
+_WORTH_LEVELLING = 0.9
 
 
 class _Matches(NamedTuple):
@@ -62,7 +65,7 @@ def find(db: sqlite3.Connection, query: Query, scope: str) -> None:
         holds = matcher.holds(query.without_terms, PAGE_IDS)
         score = ranking.UNSCORED if query.terms else 1
         matcher.run(f"INSERT OR IGNORE INTO hits SELECT id, {score}, 0, 0 FROM {PAGE_IDS} WHERE {holds}")
-    matcher.level_languages(query.terms)
+    matcher.level_languages(query.terms, all_required=all(leaf in required for leaf in query.terms))
     if query.together:
         matcher.raise_together(query.together)
 
@@ -183,33 +186,39 @@ class Matcher:
         ]
         return f"({table}.id >> {self._shift} {negation}IN ({' UNION ALL '.join(selects)}))"
 
-    def level_languages(self, leaves: Iterable[Text]) -> None:
+    def level_languages(self, leaves: Iterable[Text], *, all_required: bool) -> None:
         """Stems are kept apart by language, so to BM25 an English word is a rare one on German pages.
 
         The scores of such pages are lowered to what they would be if all languages were counted together.
         """
-        languages, count = self.vocabulary.languages, self.vocabulary.pages_with
+        vocabulary, languages = self.vocabulary, self.vocabulary.languages
         rows = [leaf.rows[0] for leaf in leaves if isinstance(leaf, Term)]
-        words = [word for row in rows if row.stream == "stems" for word in row.words]
-        if all(len(word.tokens(languages)) < 2 for word in words):
+        words = [word for row in rows if row.stream == "stems" for word in row.words if len(word.tokens(languages)) > 1]
+        found = {}
+        for language in languages:
+            stems = ([each for each in word.tokens([language]) if vocabulary.has("stems", each)] for word in words)
+            listed = list(takewhile(bool, stems) if all_required else stems)
+            if any(listed) and len(listed) == len(words) and (not all_required or self._on_one_page(listed)):
+                found[language] = listed
+        if len(found) < 2:
             return
         total = sum(languages.values())
 
         def rarity(tokens: Iterable[str]) -> float:
-            pages = min(total, sum(count("stems", token) for token in tokens))
+            pages = min(total, sum(vocabulary.pages_with("stems", token) for token in tokens))
             return max(1e-6, math.log((total - pages + 0.5) / (pages + 0.5)))
 
-        commonest = max(languages, key=languages.__getitem__)
-        for language in languages:
-            found = {word: [each for each in word.tokens([language]) if count("stems", each)] for word in words}
-            own = [each for word, tokens in found.items() for each in tokens if len(word.tokens(languages)) > 1]
-            own = [each for each in own if each.endswith(f":{language}") or (language == "en" and ":" not in each)]
-            present = [word for word in words if found[word]]
-            factor = sum(rarity(word.tokens(languages)) for word in present) / (
-                sum(rarity(found[w]) for w in present) or 1
-            )
-            if own and factor < (0.8 if language == commonest else 0.95):
+        overall = [rarity({token for each in found.values() for token in each[at]}) for at in range(len(words))]
+        for language, listed in found.items():
+            pairs = [(everywhere, rarity(own)) for everywhere, own in zip(overall, listed, strict=True) if own]
+            factor = sum(everywhere for everywhere, _ in pairs) / sum(here for _, here in pairs)
+            own = [token for tokens in listed for token in tokens if language_of(token) == language]
+            if own and factor < _WORTH_LEVELLING:
                 self._multiply(either(map(quoted, own)), factor)
+
+    def _on_one_page(self, stems: Sequence[Sequence[str]]) -> bool:
+        expression = " AND ".join(f"({either(map(quoted, choices))})" for choices in stems)
+        return bool(self._db.execute("SELECT 1 FROM stems WHERE stems MATCH ? LIMIT 1", (expression,)).fetchall())
 
     def raise_together(self, row: Row) -> None:
         for within, factor in ((ranking.near_distance(row), ranking.NEAR_FACTOR), (None, ranking.ROW_FACTOR)):

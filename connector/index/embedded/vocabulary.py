@@ -18,6 +18,7 @@ class Vocabulary:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._counts: dict[tuple[str, str], int] = {}
+        self._present: dict[tuple[str, str], bool] = {}
         self._expansions: dict[Word, list[str]] = {}
 
     @cached_property
@@ -25,7 +26,16 @@ class Vocabulary:
         """How many pages are stemmed in each."""
         return dict(self._db.execute("SELECT language, pages FROM languages WHERE pages > 0"))
 
+    def has(self, stream: str, token: str) -> bool:
+        """It costs a fraction of `pages_with`."""
+        if (stream, token) not in self._present:
+            first = f"SELECT 1 FROM {stream} WHERE {stream} MATCH ? LIMIT 1"
+            self._present[stream, token] = bool(self._db.execute(first, (f'"{token}"',)).fetchall())
+        return self._present[stream, token]
+
     def pages_with(self, stream: str, token: str) -> int:
+        if self._present.get((stream, token)) is False:
+            return 0
         if (stream, token) not in self._counts:
             rows = self._db.execute(f"SELECT doc FROM {stream}_counts WHERE term = ?", (token,)).fetchall()
             self._counts[stream, token] = rows[0][0] if rows else 0

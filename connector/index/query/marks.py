@@ -11,8 +11,9 @@ from connector.index.query.syntax import parse_query
 from connector.index.query.tree import Near, Query, Row, Text
 from connector.index.synonyms import Synonyms
 from connector.language.analysis import Analyzed
+from connector.language.folding import fold, spell
 from connector.language.stemming import DEFAULT_LANGUAGE
-from connector.language.words import LONGEST_WORD, chunked, name_breaks, plain_words, split_name
+from connector.language.words import LONGEST_WORD, chunked, name_breaks, not_ascii, plain_words, split_name
 
 Span: TypeAlias = tuple[int, int]
 Snippet: TypeAlias = tuple[str, tuple[Span, ...]]
@@ -80,7 +81,7 @@ class Marker:
 
     def _search(self, text: str, language: str) -> list[tuple[Span, int]]:
         """What `_find` gives on a plain English page, much faster: only stretches that open like a term are read."""
-        if language != DEFAULT_LANGUAGE or not all(self._openings) or not (spaced := chunked(text)).isascii():
+        if language != DEFAULT_LANGUAGE or not all(self._openings) or _hides_letters(spaced := chunked(text)):
             return []
         found: list[tuple[Span, int]] = []
         for number, openings in enumerate(self._openings):
@@ -109,7 +110,11 @@ def _openings(leaf: Text) -> set[tuple[str, int]]:
     if isinstance(leaf, Near):
         return set()
     rows = [row for row in leaf.rows if not row.is_alias]
-    if not all(word.kind in {"stem", "exact"} and word.text.isalpha() for row in rows for word in row.words):
+    if not all(
+        word.kind in {"stem", "exact"} and word.text.isalpha() and word.text.isascii()
+        for row in rows
+        for word in row.words
+    ):
         return set()
     # A stemmer may change the end of what it keeps: "happy" has the stem "happi", and "dying" has "die".
     firsts = [(row.words[0].tokens([DEFAULT_LANGUAGE])[0], row) for row in rows]
@@ -119,12 +124,22 @@ def _openings(leaf: Text) -> set[tuple[str, int]]:
     }
 
 
+def _hides_letters(text: str) -> bool:
+    """Whether a character folds to plain letters or to nothing, as an accented one or a soft hyphen does."""
+    return not text.isascii() and any(map(_folds_to_letters, set(not_ascii(text))))
+
+
+@cache
+def _folds_to_letters(character: str) -> bool:
+    return not (folded := fold(spell(character))) or (folded.isascii() and folded.isalpha())
+
+
 def _stretches(spaced: str, opening: str, words: int) -> Iterator[tuple[int, str]]:
     """Each run of so many chunks whose first has a word that opens so, and where it starts."""
     run, at = _chunk_run(words), spaced.find(opening)
     while at >= 0:
         start = at
-        if not spaced[at - 1 : at].isalpha():
+        if not "a" <= spaced[at - 1 : at] <= "z":
             while start and not spaced[start - 1].isspace() and at - start < LONGEST_WORD:
                 start -= 1
             if found := run(spaced, start):
