@@ -15,7 +15,6 @@ from connector.index.opening import open_index
 from connector.index.server.bulk import index_action
 from connector.index.server.mapping import search_fields
 from connector.index.settings import ServerSettings
-from connector.index.stored import FORMAT
 from connector.model import Document
 
 
@@ -41,13 +40,15 @@ def scratch_index(url: str | None, settings: ServerSettings | None = None) -> It
     """A new, empty index that is deleted afterwards: on the server, or embedded if there is no URL."""
     settings = settings or scratch_settings(url)
     with tempfile.TemporaryDirectory() as folder, open_index(settings, Path(folder)) as index:
-        stamp = index.prepare()
+        index.prepare()
         try:
             yield index
         finally:
             if url:
-                for suffix in [stamp.generation, *([f"vectors-{FORMAT}"] if index.vectors.exists() else [])]:
-                    request = urllib.request.Request(f"{settings.destination}-{suffix}", method="DELETE")
+                with urllib.request.urlopen(f"{settings.destination}-*/_alias") as answer:
+                    names = json.load(answer)
+                for name in names:
+                    request = urllib.request.Request(f"{settings.address}/{name}", method="DELETE")
                     urllib.request.urlopen(request).close()
 
 
