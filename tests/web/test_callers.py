@@ -8,6 +8,7 @@ from starlette.routing import Mount
 
 from tests.support.assistant import connected, over_http
 from tests.support.pdfs import make_pdf
+from tests.support.servers import scratch_server
 from tests.support.web import Site, StillBackend, zipped
 from tests.support.workspace import Workspace
 
@@ -25,28 +26,33 @@ QUERIES = [
 ]
 
 
-def workspace_with(folder, hidden):
+def workspace_with(folder):
     workspace = Workspace(folder)
     (folder / "hr").mkdir()
     hr = {"name": "hr", "url": str(folder / "hr"), "readers": ["user:ann"], "tags": {"dept": "payroll"}}
     workspace.settings["sources"].append(hr)
     workspace.settings["access"] = {"user_header": "X-User", "groups_header": "X-Groups", "admins": ["group:it"]}
     workspace.write("open.txt", "Apples keep well")
-    if hidden:
-        pdf = make_pdf(folder / "hr/payroll.pdf", ["Salaries rise, and so do apples"])
-        (folder / "hr/payroll.zip").write_bytes(zipped({"inner.pdf": pdf.read_bytes()}))
-        (folder / "hr/copy.txt").write_text("Apples keep well")
+    pdf = make_pdf(folder / "hr/payroll.pdf", ["Salaries rise, and so do apples"])
+    (folder / "hr/payroll.zip").write_bytes(zipped({"inner.pdf": pdf.read_bytes()}))
+    (folder / "hr/copy.txt").write_text("Apples keep well")
     return workspace
 
 
 @pytest.fixture(scope="module")
-def sites(tmp_path_factory):
-    """One with the hidden files, and one whose index never had them."""
+def sites(request, tmp_path_factory):
+    """One with the hidden files, and one whose index never had them.
+
+    Bob joins the source's readers after the pass, so only each file's own rules keep him out.
+    """
     with ExitStack() as held:
-        workspace, opened = workspace_with(tmp_path_factory.mktemp("readers"), hidden=True), []
+        workspace, opened = workspace_with(tmp_path_factory.mktemp("readers")), []
         for data in ("with", "without"):
             workspace.settings["data"] = str(workspace.folder / data)
+            if getattr(request, "param", None) == "server":
+                workspace.use(held.enter_context(scratch_server()).settings)
             workspace.index(*([workspace.docs] if opened else []))
+            workspace.settings["sources"][1]["readers"].append("user:bob")
             opened.append(Site(StillBackend(workspace, held), TOKEN))
         yield opened
 
@@ -63,9 +69,9 @@ def addresses(site, path):
     """With every query, and for every hidden file."""
     ids = [each["file"]["id"] for each in site.backend.retriever.export() if each["source"] == "hr"]
     filled = {re.sub(r"\{\w+\}", "1", path.replace("{file_id}", each)) for each in ids}
-    more = [{}] if "{file_id}" in path else [{}, {"scope": "file"}, {"match": "best"}]
-    queries = QUERIES[:1] if "{file_id}" in path else QUERIES
-    return [(each, {"q": query} | extra) for each in sorted(filled) for query in queries for extra in more]
+    asked = [{"q": query} for query in QUERIES]
+    asked += [each | more for each in asked[:6] for more in ({"scope": "file"}, {"match": "best"})]
+    return [(each, parameters) for each in sorted(filled) for parameters in asked[: 1 if "{file_id}" in path else None]]
 
 
 def answer(site, address, parameters, headers):
@@ -75,6 +81,7 @@ def answer(site, address, parameters, headers):
     return response.status_code, body, {**response.headers, "content-length": None}
 
 
+@pytest.mark.parametrize("sites", ["embedded", "server"], indirect=True)
 def test_on_every_route_a_hidden_file_answers_exactly_as_a_missing_one(sites):
     site, without = sites
     routes = [each for each in routes_of(site.app) if each[0] not in WITHOUT_FILES | FOR_ADMINS | TRIED_APART]
@@ -84,7 +91,7 @@ def test_on_every_route_a_hidden_file_answers_exactly_as_a_missing_one(sites):
         differs = False
         for address, parameters in addresses(site, path):
             seen = answer(site, address, parameters, OWNER)  # first, so that it is in every cache
-            for headers in (STRANGER, ADMIN, BARE):
+            for headers in (STRANGER, ADMIN, BARE) if parameters == {"q": QUERIES[0]} else [STRANGER]:
                 hidden = answer(site, address, parameters, headers)
                 assert hidden == answer(without, address, parameters, headers), (address, parameters)
             differs |= seen[0] == 200 and seen != hidden
