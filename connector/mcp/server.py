@@ -47,8 +47,8 @@ Read a page as Markdown, with its tables. Add neighbouring pages when a sentence
 with its own "[file, page]", which is what to cite. Gives up to {MAX_CHARACTERS:,} characters at a time."""
 
 _VIEW = """\
-See a picture of a page of a PDF or of an image file. Use it for charts, drawings, stamps and handwriting, and to \
-check a scan or a table whose text looks wrong. For plain text, fetch is better."""
+See a picture of a page of a PDF, of a slide or of an image file. Use it for charts, drawings, stamps and \
+handwriting, and to check a scan or a table whose text looks wrong. For plain text, fetch is better."""
 
 _OUTLINE = f"""\
 List a file's headings with their pages, up to {MAX_HEADINGS} at a time. Use it to find a chapter or to see what a \

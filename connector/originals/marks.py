@@ -12,7 +12,7 @@ from connector.originals.preview import Word
 Box: TypeAlias = tuple[float, float, float, float]
 Highlight: TypeAlias = Callable[[str], list[tuple[int, int]]]
 
-_HYPHENS = ("-", "\u00ad", "\u2010")
+HYPHENS = ("-", "\u00ad", "\u2010")
 _NARROW = ".,:;!'\"‘’“”()[]-"
 
 
@@ -38,6 +38,11 @@ def marked_boxes(highlight: Highlight, words: Sequence[Word]) -> list[Box]:
     return boxes
 
 
+def marked_comments(highlight: Highlight, comments: Sequence[Word]) -> list[Box]:
+    """A comment's text is not drawn, so the place that it is pinned to is marked."""
+    return [comment.box for comment in comments if highlight(comment.text)]
+
+
 def _matches(highlight: Highlight, words: Sequence[Word], *, rejoin: bool) -> Iterator[tuple[int, int, int]]:
     """(word, start, end) for each part of a word that is in a match."""
     pieces = []
@@ -45,7 +50,7 @@ def _matches(highlight: Highlight, words: Sequence[Word], *, rejoin: bool) -> It
         if following and _same_line(word.box, following.box):
             pieces.append(word.text + " ")
         else:
-            pieces.append(word.text[:-1] if rejoin and word.text.endswith(_HYPHENS) else word.text + "\n")
+            pieces.append(word.text[:-1] if rejoin and word.text.endswith(HYPHENS) else word.text + "\n")
     starts = list(accumulate(map(len, pieces), initial=0))
     for start, end in highlight("".join(pieces)):
         for number in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):

@@ -1,7 +1,6 @@
 """A picture of one page of a PDF or a picture file, with the place of each word on it."""
 
 import io
-import unicodedata
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,11 +26,16 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Preview:
-    """`words` are in reading order. A word that a hyphen divides comes as its two parts, as they are printed."""
+    """`words` are in reading order. A word that a hyphen divides comes as its two parts, as they are printed.
+
+    `turn` is by how many degrees clockwise a scan was turned to stand upright.
+    """
 
     image: bytes
     media_type: str
     words: tuple[Word, ...]
+    comments: tuple[Word, ...] = ()
+    turn: int = 0
 
 
 def can_render(media_type: str) -> bool:
@@ -42,41 +46,56 @@ def render_page(source: Input, number: int, width: int, ocr_languages: tuple[str
     """Page `number`, from 1, upright and at most `width` pixels wide. Without languages, OCR is not used."""
     from connector.parsers.ocr.raster import open_raster
 
-    words, needs_ocr, inches = _text_layer(source, number) if is_pdf(source) else ((), True, 8.0)
+    words, comments, needs_ocr, inches = _text_layer(source, number) if is_pdf(source) else _Layer()
     with open_raster(source, "RGB", width / inches, _DRAWN_PIXELS) as raster:
         if not 1 <= number <= raster.count:
             raise ParseError(f"the file has no page {number}", "index it again")
         picture = raster.draw(number - 1)
+    turn = 0
     if needs_ocr and ocr_languages and not (ocr := OcrParser(ocr_languages)).unavailable():
         reading = ocr.read_page(source, number)
         if reading.words:
-            picture = picture.rotate(-reading.turn, expand=True)
-            words = _merged(() if reading.turn else words, reading)
+            turn = reading.turn
+            picture = picture.rotate(-turn, expand=True)
+            words, comments = _merged(() if turn else words, reading), () if turn else comments
     picture.thumbnail((width, width * _TALLEST))
-    return Preview(*_encoded(picture), words)
+    return Preview(*_encoded(picture), words, comments, turn)
 
 
-def _text_layer(source: Input, number: int) -> tuple[tuple[Word, ...], bool, float]:
-    """The page's words, whether it shows others, and its width in inches."""
+def turned(preview: Preview, turn: int) -> Preview:
+    """The picture alone, turned clockwise by so many degrees."""
+    from PIL import Image
+
+    with Image.open(io.BytesIO(preview.image)) as picture:
+        image = _encoded(picture.rotate(-turn, expand=True)) if turn else (preview.image, preview.media_type)
+    return Preview(*image, (), (), turn)
+
+
+class _Layer(NamedTuple):
+    """A page's words and comments, whether it shows other words, and its width."""
+
+    words: tuple[Word, ...] = ()
+    comments: tuple[Word, ...] = ()
+    needs_ocr: bool = True
+    inches: float = 8.0
+
+
+def _text_layer(source: Input, number: int) -> _Layer:
     import pymupdf
 
+    from connector.originals.text_layer import placed_texts
     from connector.parsers.pdf.mupdf_text import drawn_layout
 
     try:
         with open_pymupdf(source) as document:
             if not 1 <= number <= len(document):
-                return (), False, 8.0
+                return _Layer()
             page = document[number - 1]
-            shown = page.rotation_matrix * pymupdf.Matrix(1 / page.rect.width, 1 / page.rect.height)
-            words = tuple(
-                Word(unicodedata.normalize("NFKC", entry[4]), tuple((pymupdf.Rect(entry[:4]) * shown) & (0, 0, 1, 1)))
-                for entry in page.get_text("words", flags=pymupdf.TEXT_MEDIABOX_CLIP)
-                if entry[4].strip("\ufffd")
-            )
+            words, comments = (tuple(map(Word._make, each)) for each in placed_texts(page))
             drawn = drawn_layout(document, pymupdf.mupdf.fz_load_page(document.this, number - 1), number - 1)
-            return words, drawn.needs_ocr, page.rect.width / 72
+            return _Layer(words, comments, drawn.needs_ocr, page.rect.width / 72)
     except ParseError:  # pdfium may still draw it, and if not, says why
-        return (), True, 8.0
+        return _Layer()
 
 
 def _merged(typed: tuple[Word, ...], reading: ocr_reading.Reading) -> tuple[Word, ...]:

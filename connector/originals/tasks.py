@@ -9,7 +9,7 @@ from typing import Any
 from connector.documents import FileInfo
 from connector.execution.runner import split
 from connector.model import Page
-from connector.originals.preview import Preview, render_page
+from connector.originals.preview import Preview, render_page, turned
 from connector.parsers.base import Input
 from connector.strategies.attempt import Attempt, run_attempt
 from connector.strategies.results.result import Member
@@ -24,6 +24,19 @@ class Draw:
 
     def __call__(self, report: Callable[[Any], None]) -> Preview:
         return render_page(self.source, self.number, self.width, self.ocr_languages)
+
+
+@dataclass(frozen=True)
+class Enlarge:
+    """Draw a page again with more pixels. Its words and its `turn` are known, so OCR is not needed."""
+
+    source: Input
+    number: int
+    width: int
+    turn: int
+
+    def __call__(self, report: Callable[[Any], None]) -> Preview:
+        return turned(render_page(self.source, self.number, self.width, ()), self.turn)
 
 
 class _Found(BaseException):

@@ -7,7 +7,7 @@ from connector.errors import ParseError
 from connector.originals.preview import can_render, render_page
 from connector.parsers.base import Input
 from tests.support import needs
-from tests.support.pdfs import make_pdf, make_scan, new_pdf, picture_of, unreadable_by_pymupdf
+from tests.support.pdfs import draw_glyphs, make_pdf, make_scan, new_pdf, picture_of, unreadable_by_pymupdf
 
 LINE = "Harbour dues are payable monthly"
 
@@ -58,3 +58,25 @@ def test_a_page_that_the_file_lacks_is_an_error(tmp_path, number):
 
 def test_only_pdfs_and_pictures_can_be_rendered():
     assert [can_render(kind) for kind in ("application/pdf", "image/tiff", "image/svg+xml")] == [True, True, False]
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 270])
+@pytest.mark.parametrize(("key", "value"), [("UserUnit", "2.5"), ("CropBox", "[-100 -60 700 900]")])
+def test_words_and_comments_stay_in_place_on_a_page_with_odd_measures(tmp_path, rotation, key, value):
+    document = new_pdf([LINE])
+    page = document[0]
+    page.add_underline_annot(page.search_for("payable")).set_info(content="Since when?", title="Ann")
+    document.xref_set_key(page.xref, key, value)
+    document.xref_set_key(page.xref, "Rotate", str(rotation))
+    document.save(tmp_path / "a.pdf")
+    preview = render_page(Input(tmp_path / "a.pdf"), 1, 700, ())
+    assert_words_cover_the_ink(preview, LINE)
+    assert preview.comments == (("Since when?\nAnn", pytest.approx(preview.words[3].box, abs=0.01)),)
+
+
+def test_words_from_the_right_come_in_reading_order_with_their_ligatures(tmp_path):
+    document = new_pdf(["Title"])
+    draw_glyphs(document[0], ["م", "لا", "س", " ", "A", " ", "B", " ", "ر", "ا", "د"])
+    document.save(tmp_path / "a.pdf")
+    words = render_page(Input(tmp_path / "a.pdf"), 1, 300, ()).words
+    assert [word.text for word in words] == ["Title", "دار", "A", "B", "سلام"]

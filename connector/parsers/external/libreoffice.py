@@ -1,4 +1,4 @@
-"""Laying a text document out as PDF, with LibreOffice."""
+"""Laying a text document or a presentation out as PDF, with LibreOffice."""
 
 import os
 import re
@@ -22,7 +22,8 @@ _MAC_PROGRAM = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
 _SHARE_OF_TIME_LIMIT = 0.75
 _TERMINATED = 255  # its exit status after SIGTERM
 # Word exports the blank pages that odd and even section breaks add; LibreOffice leaves them out unless told.
-_TARGET = 'pdf:writer_pdf_Export:{"IsSkipEmptyPages":{"type":"boolean","value":"false"}}'
+TEXT = 'pdf:writer_pdf_Export:{"IsSkipEmptyPages":{"type":"boolean","value":"false"}}'
+SLIDES = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
 _PROVIDERS = "ucb.Configuration/ContentProviders/Local/SecondaryKeys/Office/ProviderData/Provider"
 _REMOTE_PROVIDERS = ("3", "4", "4a", "6", "12", "12a", "12b", "43", "999")  # HTTP, WebDAV, FTP, CMIS and GIO
 _SETTINGS = (
@@ -43,8 +44,16 @@ def unavailable() -> str | None:
     return None if _program() else INSTALL
 
 
+def has_impress() -> bool:
+    """Linux distributions pack each of LibreOffice's programs by itself, and each comes with a launcher."""
+    if not (program := _program()):
+        return False
+    folder = Path(program).resolve().parent
+    return (folder / "simpress").exists() or not (folder / "swriter").exists()
+
+
 @contextmanager
-def to_pdf(source: Input, suffix: str) -> Iterator[Path]:
+def to_pdf(source: Input, suffix: str, target: str = TEXT) -> Iterator[Path]:
     """The file as a temporary PDF. `suffix` names its format, such as `.docx`.
 
     LibreOffice gets a copy of the file and a private profile that runs no macro and follows no link. It is stopped
@@ -60,7 +69,7 @@ def to_pdf(source: Input, suffix: str) -> Iterator[Path]:
         copy.write_bytes(_without_rtf_links(source.path.read_bytes()))
         profile = f"-env:UserInstallation={_profile().as_uri()}"
         finished = run_program(
-            [program, profile, "--headless", "--norestore", "--convert-to", _TARGET, "--outdir", folder, copy],
+            [program, profile, "--headless", "--norestore", "--convert-to", target, "--outdir", folder, copy],
             seconds=source.limits.parse_seconds * _SHARE_OF_TIME_LIMIT,
             env={"PATH": os.environ.get("PATH", os.defpath), "HOME": str(Path.home()), "TMPDIR": folder},
             check=False,

@@ -14,7 +14,8 @@ def open_zip(path: Path, limits: Limits) -> ZipFile:
     try:
         package = ZipFile(path)
     except BadZipFile as error:
-        raise ParseError(f"the file is damaged or incomplete: {error}", "restore it, or save it again") from error
+        cause = "the file is damaged or incomplete, or is not what its name says"
+        raise ParseError(cause, "restore it, or save it again") from error
     expanded, budget = sum(part.file_size for part in package.infolist()), limits.expansion_budget(path.stat().st_size)
     if expanded > budget:
         package.close()

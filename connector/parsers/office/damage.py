@@ -22,5 +22,7 @@ def reporting_damage() -> Iterator[None]:
         yield
     except struct.error as error:
         raise damaged("a record is cut short") from error
-    except (BadZipFile, zlib.error, XMLSyntaxError) as error:
-        raise damaged(error) from error
+    except (BadZipFile, zlib.error) as error:
+        raise damaged("a part of it cannot be unpacked") from error
+    except XMLSyntaxError as error:
+        raise damaged("a part of it cannot be read") from error

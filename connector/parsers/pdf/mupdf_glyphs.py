@@ -51,16 +51,19 @@ def _block_text(lines: Sequence[dict[str, Any]]) -> str:
     as_found = "".join(_spaced(line) + "\n" for line in lines)
     if not bidi.has_right_to_left(as_found) or any(abs(line["dir"][1]) > 0.1 for line in lines):
         return as_found
-    rows: list[list[bidi.Glyph]] = []
-    level = None
-    for line in lines:  # MuPDF starts a new line at many changes of direction
-        _, top, _, bottom = line["bbox"]
-        if level is None or not top <= level <= bottom:
-            rows.append([])
-            level = (top + bottom) / 2
-        rows[-1] += _glyphs(line)
     right_to_left = bidi.mostly_right_to_left(as_found)
-    return "".join(bidi.reading_order(row, right_to_left) + "\n" for row in rows)
+    return "".join(bidi.reading_order(row, right_to_left) + "\n" for row, _, _ in glyph_rows(lines))
+
+
+def glyph_rows(lines: Sequence[dict[str, Any]]) -> list[tuple[list[bidi.Glyph], float, float]]:
+    """The glyphs of each printed line, with its top and bottom. MuPDF starts a line at many changes of direction."""
+    rows: list[tuple[list[bidi.Glyph], float, float]] = []
+    for line in lines:
+        _, top, _, bottom = line["bbox"]
+        if not rows or not top <= (rows[-1][1] + rows[-1][2]) / 2 <= bottom:
+            rows.append(([], top, bottom))
+        rows[-1][0].extend(_glyphs(line))
+    return rows
 
 
 def _glyphs(line: dict[str, Any]) -> Iterator[bidi.Glyph]:
