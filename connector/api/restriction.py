@@ -22,6 +22,7 @@ from connector.model import Document
 from connector.sources.locations import relative_to
 from connector.sources.settings import SourceSettings
 
+_OF_A_WHOLE_SOURCE = frozenset({"first_pass", "stalled"})
 _visibility = lru_cache(maxsize=32)(Visibility)  # each remembers the rules that it has evaluated
 
 
@@ -49,6 +50,19 @@ class Policy:
         admitting = (each for each in sources if each.readers is None or not held.isdisjoint(each.readers))
         permitted = {each.name for each in admitting if held and each.restricted}
         return _visibility(held, frozenset(permitted - self._unlisted.among(restricted)), restricted)
+
+    def visible_causes(self, reader: Reader, causes: dict[str, list[str]], *, admin: bool) -> dict[str, list[str]]:
+        """Of what each source still waits for, the part that tells the reader nothing of a file that is hidden.
+
+        Where each file has permissions of its own, that is only what holds for the source as a whole.
+        """
+        visibility = self.visibility(reader)
+        by_file = {each.name for each in self._sources()[0] if each.permissions and not admin}
+        return {
+            name: [cause for cause in found if name not in by_file or cause in _OF_A_WHOLE_SOURCE]
+            for name, found in causes.items()
+            if name in visibility.permitted or name not in visibility.restricted
+        }
 
     def _sources(self) -> tuple[list[SourceSettings], frozenset[str]]:
         """All sources, and the names of the restricted ones, which include an earlier name of the same folder."""

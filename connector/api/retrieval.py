@@ -18,7 +18,7 @@ from connector.api.advising import adviser
 from connector.api.restriction import Policy, RestrictedIndex, may_open_now
 from connector.api.upgrading import upgrade_if_outdated
 from connector.config import Settings
-from connector.documents import PageDocument
+from connector.documents import MEMBER, PageDocument
 from connector.embeddings.base import Model
 from connector.embeddings.opening import open_model
 from connector.errors import AccessError, NotIndexedError
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from connector.originals.marks import Box, Highlight
     from connector.originals.page_blocks import PageBlocks
     from connector.originals.pictures import Pictures
+    from connector.originals.preview import Word
     from connector.sources.settings import SourceSettings
 
 PICTURE_WIDTH = 1600
@@ -49,7 +50,9 @@ class PageView(NamedTuple):
     """A page as it is shown. `highlights` are places in its full text.
 
     `original` is the file to open for it: its own or, if that lies in one too large to unpack, the outermost.
-    `has_link_prefix` says whether its source gives files an address of their own.
+    `has_link_prefix` says whether its source gives files an address of their own. `parent` is the first page of the
+    mail or archive that it lies in. `highlight` marks any other rendering of the page, and `continues` says whether a
+    match runs on to the next page.
     """
 
     document: PageDocument
@@ -57,6 +60,18 @@ class PageView(NamedTuple):
     has_picture: bool
     original: PageDocument
     has_link_prefix: bool
+    parent: PageDocument | None
+    highlight: Highlight
+    continues: bool
+
+
+class Member(NamedTuple):
+    """An attachment, or a file in an archive. `name` is its path in there, and `page` the number of its first page."""
+
+    id: str
+    name: str
+    page: int
+    size: int
 
 
 class Retriever:
@@ -137,9 +152,27 @@ class Retriever:
 
         document = self.page(file_id, number)
         original, source = self._files.within_reach(document), self._source(document.placement.source)
-        highlights = self._highlight(query, match, document)(document.page.full_text)
-        drawable = original is document and has_picture(document)
-        return PageView(document, highlights, drawable, original, bool(source and source.link_prefix))
+        highlight, continues = self._highlight_with_edges(query, match, document)
+        parent_id = document.placement.parent_id
+        return PageView(
+            document,
+            highlights=highlight(document.page.full_text),
+            has_picture=original is document and has_picture(document),
+            original=original,
+            has_link_prefix=bool(source and source.link_prefix),
+            parent=self.page(parent_id) if parent_id else None,
+            highlight=highlight,
+            continues=continues,
+        )
+
+    def members(self, file_id: str, limit: int, offset: int = 0) -> list[Member]:
+        """What lies directly in the file, by name. Whoever may open a file may open its members."""
+        from connector.ingest.members import members_of
+
+        place = self.page(file_id).placement
+        self._upgrade_ledger()
+        rows = members_of(self._destination, place, limit, offset)
+        return [Member(row.id, row.member.removeprefix(place.member + MEMBER), row.low, row.size) for row in rows]
 
     def blocks(self, file_id: str, number: int) -> Sequence[Block]:
         """What the page's Markdown is made from. A worker reads a PDF's page again; failing that, it is as indexed."""
@@ -153,8 +186,13 @@ class Retriever:
         """Whether the page's picture and marks can be had without a worker."""
         return self.page(file_id, number) in self._pictures
 
+    def enlarged_picture(self, file_id: str, number: int) -> tuple[bytes, str]:
+        """The picture with up to twice the usual width, and its media type."""
+        preview = self._pictures.enlarge(self.page(file_id, number))
+        return preview.image, preview.media_type
+
     def picture(self, file_id: str, number: int, width: int = PICTURE_WIDTH) -> tuple[bytes, str]:
-        """The page of a PDF or a picture file, at most this wide, and its media type."""
+        """A slide, or the page of a PDF or a picture file, at most this wide, and its media type."""
         from connector.originals.pictures import narrowed
 
         preview = self._pictures.draw(self.page(file_id, number))
@@ -162,10 +200,16 @@ class Retriever:
 
     def marks(self, file_id: str, number: int, query: str, match: Match = "all") -> list[Box]:
         """Where the query matches on the page's picture."""
-        from connector.originals.marks import marked_boxes
+        from connector.originals.marks import marked_boxes, marked_comments
 
         document = self.page(file_id, number)
-        return marked_boxes(self._highlight(query, match, document), self._pictures.draw(document).words)
+        preview, (highlight, _) = self._pictures.draw(document), self._highlight_with_edges(query, match, document)
+        comments = marked_comments(self._highlight(query, match, document), preview.comments)
+        return marked_boxes(highlight, preview.words) + comments
+
+    def words(self, file_id: str, number: int) -> Sequence[Word]:
+        """The words on the page's picture, in reading order."""
+        return self._pictures.draw(self.page(file_id, number)).words
 
     def original(self, file_id: str) -> AbstractContextManager[BinaryIO]:
         """A file in a source comes as it is now. A member is unpacked by a worker, and comes as it was indexed."""
@@ -197,6 +241,10 @@ class Retriever:
         self._upgrade_ledger()
         found = failures(self._destination, assembly.source_list_of(self._settings), status)
         return (problem.advised(self._advise) for problem in found)
+
+    def visible_causes(self, causes: dict[str, list[str]]) -> dict[str, list[str]]:
+        """Of the causes for which each source is not wholly indexed, those that this reader may know of."""
+        return self.policy.visible_causes(self._reader, causes, admin=self._admin) if self._reader else causes
 
     def close(self) -> None:
         self._resources.close()
@@ -233,6 +281,20 @@ class Retriever:
 
             return partial(keyword_marker(Search(query, synonyms=self._synonyms), language).marks, language=language)
         return partial(highlight, query, language=language, synonyms=self._synonyms)
+
+    def _highlight_with_edges(self, query: str, match: Match, document: PageDocument) -> tuple[Highlight, bool]:
+        """It also marks the page's share of a match over a page break. The flag says whether one goes on after it."""
+        from connector.originals.page_breaks import NEIGHBOURS, edges
+
+        highlight, page = self._highlight(query, match, document), document.page
+        numbers = range(
+            max(page.number - NEIGHBOURS, 1), min(page.number + NEIGHBOURS, document.content.page_count) + 1
+        )
+        around = self._index.read(PageSpan(document.placement.file_id, numbers)) if query and len(numbers) > 1 else []
+        before = "\n".join(each.page.text for each in around if each.page.number < page.number)
+        after = "\n".join(each.page.text for each in around if each.page.number > page.number)
+        found = edges(highlight, before, page.text, after)
+        return found.added_to(highlight), bool(found.end)
 
     def _upgrade_ledger(self) -> None:
         """With it the embedded index, but not a server's: the ledger can be read while that is down."""

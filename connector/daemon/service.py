@@ -18,6 +18,7 @@ from connector.config import Settings
 from connector.daemon.engine import Engine
 from connector.daemon.logs import log_error
 from connector.daemon.metrics import Counters
+from connector.daemon.unfinished import unfinished
 from connector.documents import timestamp
 from connector.errors import ConfigError, LockedError, StoreError
 from connector.execution.base import CancelToken
@@ -188,6 +189,9 @@ class Daemon:
         self.engine, self._resources, given_up = engine, new.resources, self._resources
         given_up.close()
         log.info("sources: %s", ", ".join(engine.targets) or "none yet (run: pagedex index FOLDER)")
+
+    def unfinished(self) -> dict[str, list[str]]:
+        return unfinished(self.engine)
 
     def activity(self) -> dict[str, Any]:
         engine = self.engine

@@ -14,6 +14,9 @@ class Backend(Protocol):
     def activity(self) -> dict[str, Any]:
         """The fields of `connector.web.schema.DaemonState`."""
 
+    def unfinished(self) -> dict[str, list[str]]:
+        """For each source, why the index may lack something of it: see `connector.web.schema.Results.incomplete`."""
+
     def not_ready(self) -> str | None:
         """Why searches cannot be answered now, if so."""
 

@@ -35,6 +35,9 @@ class CallersBackend:
         self.retriever.require_admin()
         return self._backend.activity()
 
+    def unfinished(self) -> dict[str, list[str]]:
+        return self.retriever.visible_causes(self._backend.unfinished())
+
     def not_ready(self) -> str | None:
         return self._backend.not_ready()
 

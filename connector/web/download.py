@@ -11,7 +11,9 @@ from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from connector.documents import PageDocument
+from connector.media.known import KNOWN, TEXT
 
+_EXTENSIONS = {each.name: each.extensions[0] for each in KNOWN if each.extensions}
 _CHUNK_BYTES = 256 * 1024
 _PICTURE_POLICY = "default-src 'none'; img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
 # Browsers do not start their PDF viewer in a sandbox.
@@ -56,4 +58,10 @@ class Download(StreamingResponse):
 
 
 def _name(document: PageDocument) -> str:
-    return _UNSAFE_IN_NAME.sub("_", document.placement.filename)
+    """A member without an extension gets its type's, so that it can be opened. A text such as `README` needs none."""
+    place, media_type = document.placement, document.content.info.media_type
+    name = _UNSAFE_IN_NAME.sub("_", place.filename)
+    is_unnamed = re.fullmatch(r"(attachment|unnamed)\W*\d*\W?(\.bin)?", name)
+    if place.member and media_type in _EXTENSIONS and (is_unnamed or not (place.extension or media_type == TEXT)):
+        return f"{name.removesuffix('.bin')}.{_EXTENSIONS[media_type]}"
+    return name

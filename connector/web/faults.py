@@ -1,4 +1,4 @@
-"""From errors to HTTP answers. Every one has the form `{"error": ..., "remedy": ...}`."""
+"""From errors to HTTP answers. For a program, every one has the form `{"error": ..., "remedy": ...}`."""
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -16,6 +16,7 @@ from connector.errors import (
     SourceError,
     StoreError,
 )
+from connector.web import shell
 
 _STATUSES: dict[type[PagedexError], int] = {
     QueryError: 400,
@@ -33,6 +34,14 @@ def fault(status: int, error: str, remedy: str | None = None) -> JSONResponse:
     return JSONResponse({"error": error, "remedy": remedy}, status)
 
 
+def _answer(request: Request, status: int, error: str, remedy: str | None = None) -> Response:
+    response = (
+        shell.fault_page(request, error, remedy) if shell.is_followed_link(request) else fault(status, error, remedy)
+    )
+    response.status_code = status
+    return response
+
+
 def challenge(response: Response) -> Response:
     response.status_code = 401
     response.headers["WWW-Authenticate"] = 'Bearer realm="Pagedex"'
@@ -41,13 +50,13 @@ def challenge(response: Response) -> Response:
 
 def answer_faults(app: FastAPI) -> None:
     @app.exception_handler(PagedexError)
-    async def known(_: Request, error: PagedexError) -> JSONResponse:
+    async def known(request: Request, error: PagedexError) -> Response:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return fault(status, error.message, error.remedy)
+        return _answer(request, status, error.message, error.remedy)
 
     @app.exception_handler(OSError)
-    async def system(_: Request, error: OSError) -> JSONResponse:
-        return fault(503, f"the file cannot be read or copied: {error.strerror or type(error).__name__}")
+    async def system(request: Request, error: OSError) -> Response:
+        return _answer(request, 503, f"the file cannot be read or copied: {error.strerror or type(error).__name__}")
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -12,6 +12,7 @@ from connector.web.access import Access
 from connector.web.backend import Backend
 from connector.web.callers import CALLER, Caller
 from connector.web.faults import challenge, fault
+from connector.web.shell import is_followed_link
 from connector.web.sign_in import SignIn
 
 log = logging.getLogger(__name__)
@@ -84,13 +85,14 @@ class Guard:
         sign_in = self._sign_in
         if not sign_in.required:
             return Caller(admin=not policy.has_restrictions)
-        if request.method == "POST" and path == "/":
+        is_page = path == "/" or is_followed_link(request)
+        if request.method == "POST" and is_page:
             return await sign_in.sign_in(request)
         if request.method == "POST" and path == "/sign-out":
             return sign_in.sign_out(request)
         if caller := await sign_in.caller(request):
             return caller
-        if path == "/":
+        if is_page:
             return sign_in.page(request)
         needed = "a sign-in" if sign_in.settings.ldap else "the token"
         return challenge(fault(401, f"this needs {needed}", "sign in, or send the header Authorization: Bearer TOKEN"))

@@ -76,6 +76,10 @@ class Hit(_Located):
     """How many pages of this file match."""
     copies: list[str]
     """The paths of other files with the same bytes."""
+    date: str
+    """When a mail was sent, or any other file modified. The order, the year facet and the date filters go by it."""
+    folder_filters: list[str]
+    """What to add to the query to narrow it to the file's folder."""
 
 
 class Facet(_Model):
@@ -98,6 +102,12 @@ class Results(_Model):
     """Short remarks on how the query was read."""
     suggestion: str | None = None
     """If a word is in no page, the nearest whole query that has hits."""
+    closed_query: str
+    """The query without an operator at its end, and with its quotes and brackets closed. A filter can follow it."""
+    filters: list[tuple[int, int]]
+    """The start and end in `closed_query`, in code points, of each filter that every hit must meet."""
+    incomplete: list[str]
+    """Why there may be more to find: `first_pass`, `indexing`, `stalled`, or a later stage such as `ocr`."""
 
 
 class Link(_Model):
@@ -106,6 +116,21 @@ class Link(_Model):
     filename: str
     download: bool
     """Whether a browser saves the file rather than shows it."""
+    is_container: bool
+    """Whether it leads to the archive or mail around the file, as that is too large to unpack."""
+
+
+class Related(_Model):
+    id: str
+    name: str
+    page: int
+    """The number of its first page."""
+    size: int
+
+
+class Members(_Model):
+    members: list[Related]
+    more: bool
 
 
 class Block(_Model):
@@ -136,6 +161,12 @@ class Page(_Located):
     """The page as GitHub-flavoured Markdown, without its header and footer."""
     blocks: list[Block]
     """What the Markdown is made from."""
+    block_highlights: list[tuple[int, int]]
+    """The matches in these texts, joined by line feeds: the header, each block's text or cells, and the footer."""
+    continues: bool
+    """Whether a match runs on to the next page."""
+    parent: Related | None = None
+    """The mail or archive that the file lies in."""
     parse: dict[str, Any]
     has_picture: bool
     original: Link
@@ -144,6 +175,11 @@ class Page(_Located):
 class Marks(_Model):
     boxes: list[tuple[float, float, float, float]]
     """Left, top, right and bottom of each match, as fractions of the picture's width and height."""
+
+
+class Words(_Model):
+    words: list[tuple[str, float, float, float, float]]
+    """Each word in reading order, with its left, top, right and bottom as for marks."""
 
 
 class Problem(_Model):

@@ -1,7 +1,7 @@
 """Telling who made a request: by the token, a proxy's headers or a session. Signing browsers in and out."""
 
 import logging
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -106,7 +106,8 @@ class SignIn:
 
     def _start(self, request: Request, name: str) -> Response:
         query = request.scope["query_string"].decode("latin-1")
-        response = RedirectResponse(f"./?{query}" if query else "./", 303)
+        here = "./" + quote(request.scope["path"].rpartition("/")[2], safe="")
+        response = RedirectResponse(f"{here}?{query}" if query else here, 303)
         cookie = self._sessions.start(name) if self._sessions else self._access.new_session()
         seconds = int(self.settings.session_seconds) if self._sessions else SESSION_SECONDS
         response.set_cookie(self._cookie, cookie, seconds, secure=_is_https(request), httponly=True)

@@ -26,6 +26,7 @@ class StillBackend:
         )
         self.retriever = Retriever(settings, self.index, self.extractor)
         self.trouble = None
+        self.causes = {}
 
     def without_caches(self):
         twin = copy(self)
@@ -34,6 +35,9 @@ class StillBackend:
 
     def activity(self):
         return None
+
+    def unfinished(self):
+        return self.causes
 
     def not_ready(self):
         return self.trouble

@@ -150,3 +150,16 @@ def test_a_proxys_user_is_never_this_machines_superuser(sites):
     readers = sites[0].backend.retriever.policy.readers
     assert "uid:0" in readers.named("root").principals - readers.from_proxy("root").principals
     assert {"uid:1", "group:daemon"} & readers.from_proxy("daemon").principals == {"uid:1"}
+
+
+def test_a_reader_learns_of_unfinished_work_only_where_it_tells_of_no_hidden_file(workspace):
+    workspace.source["readers"] = ["user:ann"]
+    (workspace.folder / "home").mkdir()
+    workspace.settings["sources"].append({"name": "home", "url": str(workspace.folder / "home"), "permissions": True})
+    workspace.settings["access"] = {"user_header": "X-User", "groups_header": "X-Groups", "admins": ["group:it"]}
+    workspace.index()
+    with ExitStack() as held:
+        site = Site(StillBackend(workspace, held), TOKEN)
+        site.backend.causes = {"docs": ["indexing"], "home": ["first_pass", "ocr"]}
+        told = [site.get("/api/search?q=a", headers=each).json()["incomplete"] for each in (OWNER, STRANGER, ADMIN)]
+    assert told == [["first_pass", "indexing"], ["first_pass"], ["first_pass", "ocr"]]

@@ -47,6 +47,7 @@ def test_a_member_of_a_large_file_is_shown_as_text_and_links_to_that_file(site, 
     monkeypatch.setattr(files, "_CONTAINER_BYTES", 10)
     page = site.get(site.page_of("easement")).json()
     assert (page["text"], page["has_picture"], page["original"]["filename"]) == ("Nested easement", False, "mail.eml")
+    assert page["original"]["is_container"]
 
 
 def test_only_a_file_that_is_still_in_the_source_is_served(workspace, tmp_path):

@@ -1,6 +1,6 @@
 """A page's text and picture, and the file that it is in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,10 +9,11 @@ from fastapi.concurrency import run_in_threadpool
 
 from connector.api.retrieval import PICTURE_WIDTH, PageView
 from connector.blocks.markdown import to_markdown
-from connector.blocks.types import as_json
+from connector.blocks.types import Block, Table, as_json
+from connector.documents import PageDocument
 from connector.errors import BusyError
 from connector.index.results import Match
-from connector.model import MAX_PAGE_NUMBER
+from connector.model import MAX_PAGE_NUMBER, Page
 from connector.web import schema
 from connector.web.backend import Backend
 from connector.web.download import Download, is_shown, link_to
@@ -50,6 +51,9 @@ def routes(backend: Backend) -> APIRouter:
             "markdown": to_markdown(blocks),
             "blocks": [as_json(block) for block in blocks],
             "highlights": view.highlights,
+            "block_highlights": await run_in_threadpool(view.highlight, "\n".join(_texts(view.document.page, blocks))),
+            "continues": view.continues,
+            "parent": view.parent and _related(view.parent),
             "has_picture": view.has_picture,
             "original": _link(view),
         }
@@ -60,9 +64,15 @@ def routes(backend: Backend) -> APIRouter:
         file_id: FileId,
         number: Number,
         width: Annotated[int, Query(ge=1, description="At most this many pixels.")] = PICTURE_WIDTH,
+        enlarged: Annotated[bool, Query(description="Up to twice the usual width, in place of `width`.")] = False,
     ) -> Response:
-        """The page of a PDF or a picture file, without marks. If the file has changed, the status is 409."""
-        image, media_type = await drawn(request, file_id, number, partial(backend.retriever.picture, width=width))
+        """A slide, or a page of a PDF or a picture file, without marks. If the file has changed, the status is 409."""
+        retriever = backend.retriever
+        image, media_type = await (
+            queue.run(request, partial(retriever.enlarged_picture, file_id, number), needs_worker=True)
+            if enlarged
+            else drawn(request, file_id, number, partial(retriever.picture, width=width))
+        )
         return Response(image, media_type=media_type)
 
     @router.get("/pages/{number}/marks")
@@ -73,6 +83,22 @@ def routes(backend: Backend) -> APIRouter:
         return schema.Marks(
             boxes=await drawn(request, file_id, number, partial(backend.retriever.marks, query=q, match=match))
         )
+
+    @router.get("/pages/{number}/words", response_model=schema.Words)
+    async def words(request: Request, file_id: FileId, number: Number) -> dict[str, Any]:
+        """The words on the page's picture, so that they can be selected there."""
+        found = await drawn(request, file_id, number, backend.retriever.words)
+        return {"words": [(text, *(round(edge, 4) for edge in box)) for text, box in found]}
+
+    @router.get("/members")
+    def members(
+        file_id: FileId,
+        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+        offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    ) -> schema.Members:
+        """A mail's attachments, or the files in an archive, by name."""
+        found = [schema.Related(**each._asdict()) for each in backend.retriever.members(file_id, limit + 1, offset)]
+        return schema.Members(members=found[:limit], more=len(found) > limit)
 
     @router.get("/original/{name}", response_class=Response, responses=_bytes("application/octet-stream"))
     async def original(
@@ -94,7 +120,21 @@ def _link(view: PageView) -> schema.Link:
     url = place.url if published else link_to(file)
     if file is view.document and file.page.number and file.content.info.media_type == "application/pdf":
         url += f"#page={file.page.number}"
-    return schema.Link(url=url, filename=place.filename, download=not published and not is_shown(file))
+    download = not published and not is_shown(file)
+    return schema.Link(url=url, filename=place.filename, download=download, is_container=file is not view.document)
+
+
+def _related(first: PageDocument) -> schema.Related:
+    place = first.placement
+    return schema.Related(id=place.file_id, name=place.filename, page=first.page.number, size=first.content.info.size)
+
+
+def _texts(page: Page, blocks: Sequence[Block]) -> Iterator[str]:
+    """In the order that `schema.Page.block_highlights` states."""
+    yield from filter(None, [page.header])
+    for block in blocks:
+        yield from (cell for row in block.rows for cell in row) if isinstance(block, Table) else [block.text]
+    yield from filter(None, [page.footer])
 
 
 def _bytes(*media_types: str) -> dict[int | str, dict[str, Any]]:

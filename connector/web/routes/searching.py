@@ -10,10 +10,13 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
 from connector.api.spreadsheet import csv_lines
+from connector.documents import Content
 from connector.errors import QueryError
+from connector.index.labels import sent
+from connector.index.query.filters import exact_filter
 from connector.index.query.syntax import MAX_CHARACTERS, MAX_RESULTS
 from connector.index.results import FileHits, Hit, Match, Search, Sort
-from connector.web import schema
+from connector.web import narrowing, schema
 from connector.web.backend import Backend
 from connector.web.search_queue import SearchQueue
 
@@ -55,7 +58,9 @@ def routes(backend: Backend) -> APIRouter:
         if not file and limit * pages > MAX_RESULTS:
             raise QueryError(f"an answer holds at most {MAX_RESULTS:,} hits", "lower limit or pages")
         wanted = Search(q, scope, limit, offset, pages, facets, sort=sort, file_id=file, match=match)
-        results = await searches.run(request, lambda: backend.retriever.search(wanted))
+        # The causes come first, so that results without any are final.
+        causes, results = await searches.run(request, lambda: (backend.unfinished(), backend.retriever.search(wanted)))
+        closed = narrowing.closed(q)
         return {
             "hits": [_hit(hit, file) for file in results.files for hit in file.hits],
             "total_files": results.total_files,
@@ -64,6 +69,9 @@ def routes(backend: Backend) -> APIRouter:
             "cut_facets": results.cut_facets,
             "notes": results.notes,
             "suggestion": results.suggestion,
+            "closed_query": closed,
+            "filters": narrowing.filter_spans(closed),
+            "incomplete": sorted({cause for found in causes.values() for cause in found}),
         }
 
     @router.get("/api/search.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
@@ -101,5 +109,13 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def _hit(hit: Hit, file: FileHits) -> dict[str, Any]:
-    title = hit.document.get("meta", {}).get("title")
-    return {**hit.as_json(), "title": title, "matching_pages": file.pages, "copies": file.copies}
+    document = hit.document
+    source, folder = document["source"], document["path"].get("folder", "/")
+    return {
+        **hit.as_json(),
+        "title": document.get("meta", {}).get("title"),
+        "matching_pages": file.pages,
+        "copies": file.copies,
+        "date": sent(Content.from_json(document)) or document["file"]["last_modified"],
+        "folder_filters": [exact_filter("source", source), *[exact_filter("folder", folder)] * (folder != "/")],
+    }

@@ -2,6 +2,8 @@
 
 import { sentence } from "./format.js";
 
+const TOAST_MS = 4000;
+
 export const byId = (id) => document.getElementById(id);
 
 /** `make("p.muted", {title}, "text", child)`. Empty attributes and children are left out; `onclick` is a listener. */
@@ -19,9 +21,20 @@ export function make(selector, attributes = {}, ...children) {
 /** Replace an element's children. If the focus was on one with a `data-key`, it passes to the new one with that key. */
 export function fill(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  element.replaceChildren(...children.flat(2).filter(Boolean));
+  const fragment = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) if (child) fragment.append(child);
+  element.replaceChildren(fragment);
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
   return element;
+}
+
+const owners = new WeakMap();
+
+/** The same, unless the text and its `owner` are as before: a selection survives, and a live region stays silent. */
+export function update(element, owner, children) {
+  const fresh = make("div", {}, ...children);
+  if (fresh.textContent !== element.textContent || owners.get(element) !== owner) fill(element, [...fresh.childNodes]);
+  owners.set(element, owner);
 }
 
 /** A name or path. The characters that reverse text, and so can disguise an extension, are made visible. */
@@ -50,8 +63,19 @@ export const explained = (error, remedy) => [error, remedy].filter(Boolean).map(
 export const enable = (button, on) => button.setAttribute("aria-disabled", !on);
 
 /** A click handler for a link within the page. With a modifier key, the browser opens the link as usual. */
-export const plainClick = (action) => (event) => {
+export const plainClick = (handle) => (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  action();
+  handle(event);
 };
+
+/** A button within a sentence. */
+export const action = (label, onclick) => make("button.action", { onclick: () => onclick() }, label);
+
+/** Say a fault, or any `message`, for a few seconds. */
+export function tell({ name, message: text, remedy }) {
+  if (name === "AbortError") return;
+  const note = make("p", {}, explained(text, remedy));
+  fill(byId("toast"), note);
+  setTimeout(() => note.remove(), TOAST_MS);
+}

@@ -12,18 +12,33 @@ export function sentence(text) {
   return /[.!?]$/.test(text) || /(: |^)(pagedex|apt|pip) /.test(text) ? opened : `${opened}.`;
 }
 
-export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });
+export const totals = (found) => `${counted(found.total_pages, "page")} in ${counted(found.total_files, "file")}`;
+
+export function bytes(count) {
+  const power = Math.min(Math.floor(Math.log10(count || 1) / 3), 3);
+  return `${number(Math.round(count / 1000 ** power))} ${["bytes", "kB", "MB", "GB"][power]}`;
+}
+
+export const language = (code) => (/^[a-z]{2,3}$/.test(code) ? new Intl.DisplayNames("en", { type: "language" }).of(code) : code);
+
+/** In UTC, as the year facet and the date filters are. */
+export const day = (iso) => new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
+
+export function duration(seconds) {
+  const minutes = Math.max(Math.round(seconds / 60), 1);
+  return minutes < 90 ? counted(minutes, "minute") : counted(Math.round(minutes / 60), "hour");
+}
 
 export function ago(iso) {
   const minutes = Math.round((Date.now() - new Date(iso)) / 60_000);
   if (minutes < 1) return "just now";
-  if (minutes < 90) return `${counted(minutes, "minute")} ago`;
-  return minutes < 36 * 60 ? `${counted(Math.round(minutes / 60), "hour")} ago` : `on ${day(iso)}`;
+  return minutes < 36 * 60 ? `${duration(minutes * 60)} ago` : `on ${day(iso)}`;
 }
 
 export function place(page) {
   if (page.kind === "none") return "Found by name";
   if (page.sheet) return `Sheet ${page.sheet}${page.part ? `, part ${page.part}` : ""}`;
+  if (page.kind === "sheet") return page.sheet ? `Sheet ${page.sheet}${page.part ? `, part ${page.part}` : ""}` : `Part ${page.number}`;
   return `${page.basis === "estimated" ? `About ${page.kind}` : capital(page.kind)} ${page.number}`;
 }
 

@@ -1,88 +1,64 @@
-// Ties the parts to the address, the controls and the keys.
+// Ties the parts to the address and the controls.
 
-import { get } from "./api.js";
-import { byId, enable, plainClick } from "./dom.js";
-import { at, choose, focusHit, hits, neighbour, open, phone, search, searched } from "./results.js";
+import { byId, plainClick } from "./dom.js";
+import { poll } from "./health.js";
+import { chosen, phone, showHitCount, stepHit } from "./hits.js";
+import { ZOOM_STEP, listenToKeys } from "./keys.js";
+import { rotate, toggleZoom, zoomBy } from "./picture.js";
+import { focusHit, showResults } from "./results.js";
 import { AFRESH, NO_HIT, go, onRoute, route } from "./route.js";
-import { poll } from "./status.js";
-import { openOriginal, toggleText, turn, view, zoom } from "./viewer.js";
+import { current, follow, searchAgain } from "./search.js";
+import { cite, goToPage, toggleText, turn, view } from "./viewer.js";
 
 const TYPING_MS = 140;
+const CORRECTING_MS = 2000;
 
 const input = byId("query");
 
+/** The timer of a keystroke that is not yet in the address. */
 let typing;
-let asked = "";
-let searching = Promise.resolve(true);
-/** The hit that next and previous count from. Turning pages leaves it as it is. */
-let anchor = null;
-/** Set while stepping over the edge of the list: which end of the new list to land on. */
-let landing = null;
 
-async function render() {
+function onAddress() {
   const state = route();
-  const finding = !state.view && Boolean(state.q.trim() || state.file);
+  const isFinding = !state.view && Boolean(state.q.trim() || state.file);
   if (!typing && input.value !== state.q) input.value = state.q;
   document.title = [state.view ? "Status" : state.q.trim(), "Pagedex"].filter(Boolean).join(" · ");
-  showOnly(state.view || (finding ? "finder" : "welcome"));
+  const part = state.view || (isFinding ? "finder" : "welcome");
+  for (const id of ["welcome", "finder", "status"]) byId(id).hidden = id !== part;
+  byId("status-link").ariaCurrent = state.view ? "page" : null;
   byId("scope").querySelector(`[value=${state.scope}]`).checked = true;
-  if (!finding) {
-    asked = "";
-    view(null);
-    poll();
-    return;
-  }
-  const request = JSON.stringify([state.q, state.scope, state.offset]);
-  if (request !== asked) [asked, anchor, searching] = [request, null, search(state)];
-  if ((await searching) && request === asked) showHit();
+  byId("sort").value = state.sort;
+  follow(isFinding ? state : null);
+  if (!isFinding) poll();
+  render();
 }
 
-function showOnly(name) {
-  for (const id of ["welcome", "finder", "status"]) byId(id).hidden = id !== name;
-  byId("status-link").ariaCurrent = name === "status" ? "page" : null;
+function render() {
+  const [search, where] = [current(), chosen()];
+  if (!search) return view(null, null);
+  showResults(search, where);
+  if (!search.shown) return;
+  const wasCovered = phone.matches && !byId("viewer").hidden;
+  view(search, where, route().as === "text");
+  showHitCount();
+  if (phone.matches && where && !wasCovered) byId("desk").focus();
+  if (wasCovered && !where) focusHit();
 }
 
-/** Where there is room, the best hit is shown until another is chosen. */
-function showHit() {
-  const [state, all] = [route(), hits()];
-  const end = landing !== null && all.at(landing);
-  landing = null;
-  if (end) return go(at(end), { replace: true });
-  const where = state.file ? state : !phone.matches && all.length > 0 && at(all[0]);
-  const covered = phone.matches && !byId("viewer").hidden;
-  if (indexOf(where) >= 0) anchor = where;
-  view(where, searched(), state.as === "text");
-  choose(where || anchor);
-  enable(byId("previous-hit"), indexOf(anchor) > 0 || neighbour(-1) !== undefined);
-  enable(byId("next-hit"), indexOf(anchor) < all.length - 1 || neighbour(1) !== undefined);
-  if (phone.matches && where && !covered) byId("desk").focus();
-  if (covered && !where) focusHit(anchor);
-}
-
-const indexOf = (where) => hits().findIndex((hit) => hit.file.id === where?.file && hit.page.number === where.page);
-
-function step(by) {
-  if (byId("finder").hidden || byId("list").ariaBusy) return;
-  const hit = hits()[indexOf(anchor) + by];
-  const offset = neighbour(by);
-  if (hit) return open(hit);
-  if (offset === undefined) return;
-  landing = by > 0 ? 0 : -1;
-  go({ offset }, { replace: true });
-}
-
-/** The first letter of a search makes an entry in the history, and the following ones change it. */
+/** Typing on, or a prompt correction, changes the query's entry in the history. Any other query gets its own. */
 function submit() {
   clearTimeout(typing);
   typing = undefined;
-  const { q, view: other } = route();
-  if (input.value !== q || other) go({ ...AFRESH, q: input.value }, { replace: !other && history.state === "typed", note: "typed" });
+  const [{ q, view: other }, text, typed] = [route(), input.value, history.state?.typed];
+  const isCorrection = Date.now() - typed < CORRECTING_MS && (text[0] === q[0] || (q.length === 1 && !text));
+  const replace = Boolean(typed) && (text.startsWith(q) || isCorrection);
+  if (text !== q || other) go({ ...AFRESH, q: text }, { replace, note: { typed: Date.now() } });
 }
 
 function back() {
   if (route().view) go({ view: "" });
   else if (!phone.matches || !route().file) focusInput();
-  else if (history.state === "covered") history.back();
+  else if (history.state?.covers) history.back();
   else go(NO_HIT, { replace: true });
 }
 
@@ -93,37 +69,6 @@ function focusInput() {
 
 const help = () => byId("help").showModal();
 
-const KEYS = {
-  "/": focusInput,
-  "?": help,
-  j: () => step(1),
-  k: () => step(-1),
-  o: openOriginal,
-  t: toggleText,
-  z: zoom,
-  ArrowDown: () => step(1),
-  ArrowUp: () => step(-1),
-  ArrowRight: () => turn(1),
-  ArrowLeft: () => turn(-1),
-  Escape: back,
-};
-
-/** Keys keep their usual meaning where they have one: in the search box, among radio buttons, and where they scroll. */
-function isTaken({ key, target }) {
-  const vertical = key === "ArrowDown" || key === "ArrowUp";
-  if (target === input) return !vertical;
-  if (!key.startsWith("Arrow")) return false;
-  const desk = byId("desk");
-  return byId("finder").hidden || target.type === "radio" || (target === desk && (vertical || desk.scrollWidth > desk.clientWidth));
-}
-
-addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || byId("help").open) return;
-  if (!Object.hasOwn(KEYS, event.key) || isTaken(event)) return;
-  event.preventDefault();
-  KEYS[event.key]();
-});
-
 input.addEventListener("input", () => {
   clearTimeout(typing);
   typing = setTimeout(submit, TYPING_MS);
@@ -131,14 +76,22 @@ input.addEventListener("input", () => {
 
 byId("search").addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (!hits().length) asked = "";
   submit();
-  history.replaceState(null, "");
-  await render();
-  focusHit(anchor);
+  if (current()?.shown) searchAgain();
+  go(AFRESH, { replace: true });
+  const search = current();
+  await search?.answered;
+  if (search === current() && !typing) focusHit();
 });
 
-byId("scope").addEventListener("change", (event) => go({ ...AFRESH, scope: event.target.value }));
+byId("scope").addEventListener("change", ({ target }) => go({ ...AFRESH, scope: target.value }));
+byId("sort").addEventListener("change", ({ target }) => go({ ...AFRESH, sort: target.value }));
+byId("page-number").addEventListener("focus", ({ target }) => target.select());
+byId("go-to-page").addEventListener("submit", (event) => {
+  event.preventDefault();
+  goToPage(byId("page-number").valueAsNumber);
+  byId("desk").focus();
+});
 
 const CLICKS = {
   home: plainClick(() => go({ ...AFRESH, q: "" })),
@@ -146,27 +99,30 @@ const CLICKS = {
   "help-button": help,
   "show-filters": ({ target }) => target.setAttribute("aria-expanded", target.ariaExpanded !== "true"),
   close: back,
-  "previous-hit": () => step(-1),
-  "next-hit": () => step(1),
+  "previous-hit": () => stepHit(-1),
+  "next-hit": () => stepHit(1),
   "previous-page": () => turn(-1),
   "next-page": () => turn(1),
   "as-text": toggleText,
-  zoom,
+  "zoom-out": () => zoomBy(1 / ZOOM_STEP),
+  "zoom-in": () => zoomBy(ZOOM_STEP),
+  zoom: toggleZoom,
+  rotate,
+  cite,
 };
 for (const [id, action] of Object.entries(CLICKS)) byId(id).addEventListener("click", action);
 
-// A list that someone may be reading stays as it is; an empty one fills as soon as there is something to show.
-addEventListener("indexed", () => {
-  if (hits().length || byId("finder").hidden) return;
-  asked = "";
-  render();
+listenToKeys({ "/": focusInput, "?": help, Escape: back });
+byId("help-syntax").prepend(...[...byId("syntax").firstElementChild.cloneNode(true).children]);
+document.addEventListener("visibilitychange", () => {
+  poll();
+  if (!document.hidden && current()?.shown) current().check();
 });
-
-byId("help-syntax").append(byId("syntax").firstElementChild.cloneNode(true));
-document.addEventListener("visibilitychange", poll);
 phone.addEventListener("change", render);
-onRoute(render);
-get("reader").then(({ name }) => byId("reader").append(name ?? ""), () => {});
-render();
-if (!byId("finder").hidden) poll();
+addEventListener("search", render);
+addEventListener("shown", showHitCount);
+byId("desk").addEventListener("scroll", showHitCount, { capture: true, passive: true });
+onRoute(onAddress);
+onAddress();
+if (current()) poll();
 if (!route().q && !route().view) input.focus();

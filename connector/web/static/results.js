@@ -1,84 +1,73 @@
 // The list of hits, grouped by file.
 
-import { get, latest } from "./api.js";
-import { byId, explained, fill, make, marked, message, named, plainClick } from "./dom.js";
-import { showFacets } from "./facets.js";
+import { action, byId, explained, fill, make, marked, message, named, plainClick, tell } from "./dom.js";
+import { narrowed, once, showFacets } from "./facets.js";
 import { counted, day, details, number, place } from "./format.js";
-import { AFRESH, NO_HIT, address, go, route } from "./route.js";
-
-const FILES = 10;
-const PAGES = 3;
-const MORE_PAGES = 100;
-const MOST = 10_000;
+import { at, open } from "./hits.js";
+import { showRemarks, widerScope } from "./remarks.js";
+import { AFRESH, NO_HIT, address, go } from "./route.js";
+import { FILES, MOST, searchAgain } from "./search.js";
 
 const list = byId("list");
-const nextSignal = latest();
-const NOTHING = { query: "", files: [], total: 0 };
 
-/** What the list shows. `query` is what was really searched, and each of `files` is a list of hits. */
-let shown = NOTHING;
+/** The outcome that the list was drawn from, and how many of its files were unfolded then. */
+let drawn = {};
 
-export const phone = matchMedia("(width < 50rem)");
-export const searched = () => shown.query;
-export const hits = () => shown.files.flat();
-export const at = (hit) => ({ file: hit.file.id, page: hit.page.number });
-
-/** Search and show. Resolves to false if a later search has taken over. */
-export async function search({ q, scope, offset }) {
-  const signal = nextSignal();
-  const ask = async (query) => ({ query, ...(await get("search", { q: query, scope, offset, limit: FILES, pages: PAGES }, signal)) });
-  list.setAttribute("aria-busy", true);
-  try {
-    let found = await ask(q);
-    if (!found.total_files && /(^|\s)[\p{L}\p{N}]{2,}$/u.test(q)) {
-      const begun = await ask(`${q}*`); // the last word may be half typed
-      if (begun.total_files) found = begun;
-    }
-    show(found, { q, scope, offset });
-  } catch (fault) {
-    if (signal.aborted) return false;
-    showFault(fault);
+/** Until a search has its answer, the one before stays. `where` is the page that is open, if any. */
+export function showResults(search, where) {
+  list.ariaBusy = search.shown ? null : "true";
+  if (!search.shown) return;
+  const isUnlisted = where && search.best(where.file)?.every((hit) => hit.page.number !== where.page);
+  if (isUnlisted && search.hitAt(where)) search.unfolded.add(where.file);
+  showRemarks(search);
+  if (drawn.shown !== search.shown) {
+    showSummary(search);
+    showFacets(search.found);
+    list.scrollTop = 0;
   }
-  list.removeAttribute("aria-busy");
-  list.scrollTop = 0;
-  return true;
+  if (drawn.shown !== search.shown || drawn.unfolded !== search.unfolded.size) {
+    const files = search.files.map((best) => fileItem(search, best));
+    fill(list, files.length ? [make("ol", {}, files), search.found.total_files > FILES && paging(search)] : withoutHits(search));
+  }
+  drawn = { shown: search.shown, unfolded: search.unfolded.size };
+  if (where) choose(where);
 }
 
-function show(found, { q, scope, offset }) {
-  const files = [...Map.groupBy(found.hits, (hit) => hit.file.id).values()];
-  shown = { query: found.query, scope, offset, files, total: found.total_files };
-  showFacets(found.facets, found.cut_facets);
-  const counts = [make("strong", {}, counted(found.total_pages, "page")), ` in ${counted(found.total_files, "file")}`];
-  const widened = found.query !== q && [", for ", make("code", {}, found.query.split(/\s/).at(-1))];
-  fill(byId("summary"), found.total_files ? counts : "No results", widened);
-  if (files.length) fill(list, make("ol", {}, files.map(fileItem)), found.total_files > FILES && paging());
-  else fill(list, nothingFound());
+function showSummary({ found, request: { scope, sort } }) {
+  const counts = found?.total_files && [
+    make("strong", {}, counted(found.total_pages, "page")),
+    ` in ${counted(found.total_files, "file")}`,
+    found.prefix && [", for ", make("code", {}, `${found.prefix}*`)],
+  ];
+  fill(byId("summary"), counts || (found ? found.query && "No results" : "Not searched"));
+  byId("csv").hidden = byId("sort").hidden = !counts;
+  if (counts) byId("csv").href = `api/search.csv?${new URLSearchParams({ q: found.query, match: found.match, scope, sort })}`;
 }
 
-function showFault(fault) {
-  shown = NOTHING;
-  showFacets({});
-  fill(byId("summary"), "No results");
-  const title = fault.status === 400 ? "This search cannot be run" : "Searching is not possible right now";
-  fill(list, message(title, make("p", { role: "alert" }, explained(fault.message, fault.remedy))));
+function withoutHits(search) {
+  const { found, fault } = search.shown;
+  if (fault) {
+    const cause = make("p", { role: "alert" }, explained(fault.message, fault.remedy));
+    return fault.status === 400 ? message("This search cannot be run", cause) : message("Searching is not possible right now", cause, action("Try again", searchAgain));
+  }
+  if (!found.query) return message("Type above to search");
+  if (found.total_files) return message("The results end before this", action("Go to the first", () => go(AFRESH)));
+  return message("No page matches", make("p", {}, found.filters.length ? "Try other words, or remove a filter." : "Try other words or spellings."), widerScope(search));
 }
 
-function nothingFound() {
-  const offer = (text, changes) => make("button.button", { onclick: () => go({ ...AFRESH, ...changes }) }, text);
-  if (shown.total) return message("The results end before this", offer("Go to the first", {}));
-  const wider = shown.scope === "page" && /\S\s+\S/.test(shown.query);
-  return message(
-    "No page matches",
-    make("p", {}, `All the words must be ${shown.scope === "page" ? "on one page" : "in one file"}. Try fewer, or other spellings.`),
-    wider && offer("Find them anywhere in a file", { scope: "file" }),
-  );
-}
-
-function fileItem(pages, rank) {
-  const [{ file, path, source, title, copies, matching_pages: matching }] = pages;
-  const folder = source + path.virtual.slice(0, -file.filename.length - 1).replace(/!$/, "");
-  const about = [title, folder, day(file.last_modified)].filter(Boolean);
-  const rest = matching - pages.length;
+function fileItem(search, best) {
+  const [{ file, path, source, title, date, copies, matching_pages: matching, folder_filters: filters }] = best;
+  const isUnfolded = search.unfolded.has(file.id);
+  const folder = source + (path.folder ?? "/").replace(/\/$/, "");
+  const container = file.parent_id && path.virtual.slice(path.folder.length, path.virtual.lastIndexOf("!/")).replace(/^\//, "");
+  const inFolder = narrowed(search.found, filters);
+  const about = [
+    make("a", { href: address(inFolder), title: "Search only in this folder", onclick: plainClick(once(() => go(inFolder))) }, named(folder)),
+    container && named(`in ${container}`),
+    make("time", { datetime: date, title: new Date(date).toUTCString() }, day(date)),
+    title && named(title),
+  ];
+  const rest = isUnfolded ? 0 : matching - best.length;
   return make(
     "li.file",
     {},
@@ -86,15 +75,10 @@ function fileItem(pages, rank) {
       "header",
       {},
       make("span.kind", { "data-kind": file.extension, "aria-hidden": "true" }, file.extension?.slice(0, 4) ?? "file"),
-      make(
-        "div",
-        { title: path.real },
-        make("h2", {}, named(file.filename)),
-        make("p", {}, about.map((part, index) => [index && " · ", named(part)])),
-      ),
+      make("div", { title: path.real }, make("h2", {}, named(file.filename)), make("p", {}, about.filter(Boolean).map((part, index) => [index && " · ", part]))),
     ),
-    make("ol", {}, pages.map(hitItem)),
-    rest > 0 && pages.length < MOST && make("button.more", { onclick: (event) => expand(rank, event.target) }, counted(rest, "more page")),
+    make("ol", {}, (isUnfolded ? search.pages(file.id) : best).map(hitItem)),
+    rest > 0 && make("button.more", { onclick: () => unfold(search, best) }, counted(rest, "more page")),
     copies.length && make(
       "details.copies",
       {},
@@ -118,55 +102,41 @@ function hitItem(hit) {
   );
 }
 
-/** On a phone the page covers the list, so the back button should uncover it. */
-export function open(hit) {
-  const covers = phone.matches && !route().file;
-  go(at(hit), { replace: !covers, note: "covered" });
+/** List all of a file's matching pages, in page order. If there are none any more, the list is out of date. */
+async function unfold(search, best) {
+  const pages = await search.loadPages(best[0].file.id).catch(tell);
+  if (!pages) return;
+  if (!pages.length) return searchAgain();
+  search.unfolded.add(best[0].file.id);
+  dispatchEvent(new Event("search"));
+  const added = pages.find((hit) => best.every((known) => known.page.number !== hit.page.number));
+  if (added) linkTo(at(added))?.focus({ preventScroll: true });
 }
 
-/** Show more of one file's pages. If the index has changed and another file has its rank, search again. */
-async function expand(rank, button) {
-  const before = shown;
-  const known = before.files[rank];
-  const pages = Math.min(known.length + MORE_PAGES, MOST);
-  try {
-    const found = await get("search", { q: before.query, scope: before.scope, offset: before.offset + rank, limit: 1, pages, facets: false });
-    if (shown !== before) return;
-    if (found.hits[0]?.file.id !== known[0].file.id) {
-      await search(route());
-    } else {
-      shown.files[rank] = found.hits;
-      const item = fileItem(found.hits, rank);
-      button.closest(".file").replaceWith(item);
-      item.querySelectorAll(".hit")[known.length]?.focus({ preventScroll: true });
-    }
-    dispatchEvent(new Event("route"));
-  } catch (fault) {
-    fill(button, explained(fault.message, "try again"));
-  }
-}
-
-/** The offset of the next (1) or previous (-1) part of the results, if there is one. */
-export function neighbour(step) {
-  const offset = Math.max(shown.offset + step * FILES, 0);
-  return offset !== shown.offset && offset < shown.total && offset + FILES <= MOST ? offset : undefined;
-}
-
-function paging() {
-  const button = (text, step) => {
-    const offset = neighbour(step);
-    const onclick = () => offset !== undefined && go({ ...NO_HIT, offset });
-    return make("button.button", { onclick, "data-key": text, "aria-disabled": String(offset === undefined) }, text);
-  };
-  const range = `Files ${number(shown.offset + 1)}–${number(shown.offset + shown.files.length)} of ${number(shown.total)}`;
-  return make("nav.paging", { "aria-label": "Paging" }, button("Previous", -1), make("span.muted", {}, range), button("Next", 1));
+function paging(search) {
+  const [{ offset }, total] = [search.request, search.found.total_files];
+  const reached = Math.min(total, MOST);
+  const starts = Array.from({ length: Math.ceil(reached / FILES) }, (_, index) => index * FILES);
+  const range = (start) => make("option", { value: String(start), selected: start === offset }, `${number(start + 1)}–${number(Math.min(start + FILES, total))}`);
+  const choices = [...new Set([...starts, offset])].sort((one, other) => one - other).map(range);
+  const show = (start) => start !== undefined && go({ ...NO_HIT, offset: start });
+  const button = (text, start) => make("button.button", { onclick: () => show(start), "data-key": text, "aria-disabled": String(start === undefined) }, text);
+  return make(
+    "nav.paging",
+    { "aria-label": "Paging" },
+    button("Previous", search.neighbour(-1)),
+    make("label.muted", {}, "Files ", make("select.button", { onchange: ({ target }) => show(Number(target.value)), "data-key": "files" }, choices), ` of ${number(total)}`),
+    button("Next", search.neighbour(1)),
+    total > MOST && make("p.muted", {}, `The list ends after ${number(MOST)} files. The CSV has them all.`),
+  );
 }
 
 const keyOf = ({ file, page }) => `${file}:${page}`;
+const linkTo = (where) => list.querySelector(`[data-key="${keyOf(where)}"]`);
 
 /** Mark the hit at this place, and none if it is not one. */
-export function choose(where) {
-  const [old, link] = [list.querySelector("[aria-current]"), where && list.querySelector(`[data-key="${keyOf(where)}"]`)];
+function choose(where) {
+  const [old, link] = [list.querySelector("[aria-current]"), linkTo(where)];
   if (old === link) return;
   old?.removeAttribute("aria-current");
   link?.setAttribute("aria-current", true);
@@ -174,5 +144,4 @@ export function choose(where) {
   if (document.activeElement.matches(".hit")) link?.focus({ preventScroll: true });
 }
 
-export const focusHit = (where) =>
-  ((where && list.querySelector(`[data-key="${keyOf(where)}"]`)) || list.querySelector(".hit"))?.focus();
+export const focusHit = () => (list.querySelector(".hit[aria-current]") ?? list.querySelector(".hit"))?.focus();

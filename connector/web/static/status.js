@@ -1,126 +1,108 @@
-// How indexing is going: in the bar, on the opening view, and in the status view.
+// How indexing is going, in words: for the bar, the opening view and the status view.
 
 import { get } from "./api.js";
-import { byId, explained, fill, make, message, named } from "./dom.js";
-import { ago, counted, number, sentence } from "./format.js";
-import { route } from "./route.js";
+import { byId, explained, make, message, named, update } from "./dom.js";
+import { ago, counted, duration, number, sentence } from "./format.js";
 
-const BUSY_MS = 2000;
-const IDLE_MS = 10_000;
 const FAILURES = 100;
-const CAUSES = { failed: "failed", partial: "read in part", encrypted: "encrypted", too_large: "too large", needs_ocr: "in need of OCR" };
+const TROUBLES = { failed: "failed", partial: "read in part", encrypted: "encrypted", too_large: "too large", needs_ocr: "in need of OCR" };
+const BY_NAME = { unsupported: "of a type that is not read", empty: "without text" };
+const CAUSES = { ...TROUBLES, ...BY_NAME };
+const STAGES = { ocr: "Reading scans", paging: "Finding page numbers", embeddings: "Embedding pages" };
+const SETTING = /\b(limits|parsing|daemon|access|embeddings|elasticsearch|search)\.[a-z_]+|\b(configuration|setting)\b/;
+const RELOAD = "Then have the daemon reload it: systemctl reload pagedex, or send it SIGHUP.";
 
-let timer;
-let offset = 0;
-let drawn = "";
-let version;
+/** Which of the files that were not read are listed: those of one `status`, or else all that have a remedy. */
+const listing = { status: "", offset: 0 };
 
-/** Ask now, and again from time to time while the tab is visible. The event `indexed` says that the index changed. */
-export async function poll() {
-  clearTimeout(timer);
-  if (document.hidden) return;
-  const watched = route().view === "status";
-  let status;
-  try {
-    status = await get("status");
-    show(status, watched && (await get("failures", { offset, limit: FAILURES })));
-  } catch (fault) {
-    if (fault.status === 403) return showWithoutStatus();
-    showFault(fault);
-  }
-  const now = JSON.stringify([status?.pages, status?.files, status?.last_run?.finished]);
-  if (version && now !== version) dispatchEvent(new Event("indexed"));
-  version = now;
-  clearTimeout(timer);
-  timer = setTimeout(poll, watched || status?.daemon.state !== "idle" || !status.files ? BUSY_MS : IDLE_MS);
-}
+/** Attachments and members of archives count as files, as they do in results. */
+const allFiles = ({ files, members }) => files + members;
+const countOf = (status, causes) => status.sources.flatMap(({ statuses }) => causes.map((name) => statuses[name] ?? 0)).reduce((sum, count) => sum + count, 0);
+const advice = (remedy) => remedy && [sentence(remedy), SETTING.test(remedy) && make("span.reload", {}, RELOAD)];
 
-function show(status, failures) {
-  const state = describe(status);
-  showPulse(state);
-  fill(byId("greeting"), greeting(status, state));
-  if (!failures) return;
-  const parts = [overview(status, state), sources(status.sources), failed(failures), colophon(status)];
-  const view = make("div", {}, parts);
-  if (view.textContent === drawn) return; // a selection, such as of a remedy to copy, survives
-  drawn = view.textContent;
-  fill(byId("status"), [...view.children]);
-}
-
-/** The status names files of every source, so most readers may not see it. */
-function showWithoutStatus() {
-  byId("status-link").hidden = true;
-  fill(byId("greeting"), message("Find the page, not just the file", make("p", {}, "Search the files that you may open.")));
-  fill(byId("status"), message("The status is for administrators"));
-}
-
-function showFault(fault) {
-  showPulse({ tone: "bad", short: "Unavailable" });
-  drawn = "";
-  for (const id of ["greeting", "status"]) {
-    fill(byId(id), message("Pagedex is unavailable", make("p", {}, explained(fault.message, fault.remedy))));
-  }
-}
-
-function showPulse({ tone, short = "Status" }) {
-  byId("pulse").dataset.tone = tone;
-  fill(byId("pulse-text"), short);
-}
-
-function describe({ daemon, sources: all, held, last_run: last }) {
+export function describe(status) {
+  const { daemon, sources: all, held, stages, last_run: last } = status;
   const { state, visited, planned, pages, error } = daemon;
   if (state === "waiting" || (error && state === "idle")) {
     return { tone: "bad", short: "Waiting", title: "Waiting to go on", text: explained(error, "it tries again by itself") };
   }
   if (state === "listing") return { tone: "busy", title: "Looking for changes", text: "The sources are being listed.", progress: {} };
   if (state === "indexing") {
-    const text = `${number(visited)} of ${counted(planned, "file")} done, ${counted(pages, "page")} so far.`;
+    const text = planned ? `${number(visited)} of ${counted(planned, "file")} done, ${counted(pages, "page")} so far.` : "The text is searchable, and slower work goes on.";
     const progress = planned ? { value: String(visited), max: planned } : {};
     return { tone: "busy", short: "Indexing", title: "Indexing", text, progress };
   }
   const text = last ? `The last pass ended ${ago(last.finished)}.` : "No pass has ended yet.";
-  const troubled = held || all.some((source) => source.problems.length);
-  return troubled ? { tone: "warn", short: "Needs attention", title: "Needs attention", text } : { tone: "good", title: "Up to date", text };
+  const [troubled, unsupported] = [countOf(status, Object.keys(TROUBLES)), countOf(status, ["unsupported"])];
+  const unread = `${number(troubled + unsupported)} of ${counted(allFiles(status), "file")} could not be read in full`;
+  if (held || stages.some((stage) => stage.delayed) || all.some(({ name, problems }) => problems.length || !daemon.followed.includes(name))) {
+    return { tone: "warn", short: "Needs attention", title: "Needs attention", text: troubled + unsupported ? `${unread}. ${text}` : text };
+  }
+  if (troubled + unsupported) return { tone: troubled ? "warn" : "plain", title: unread, text };
+  return stages.length ? { tone: "busy", title: "Slower work is waiting", text } : { tone: "good", title: "Up to date", text };
 }
 
 const bar = ({ progress }) => progress && make("progress", { ...progress, "aria-label": "Progress" });
 
-function greeting(status, state) {
+export function greeting(status, state) {
   if (status.pages) {
-    const held = `${counted(status.pages, "page")} in ${counted(status.files + status.members, "file")}`;
+    const held = `${counted(status.pages, "page")} in ${counted(allFiles(status), "file")}`;
     return message("Find the page, not just the file", make("p", {}, `Search ${held}${state.short === "Indexing" ? ", with more on the way" : ""}.`));
   }
   if (state.tone === "busy") return message("Reading your files", make("p", {}, state.text), bar(state));
   if (state.tone === "bad") return message("Nothing is indexed yet", make("p", {}, state.text));
-  const advice = status.sources.length ? ["The sources hold no pages so far. The status view says more."] : ["Add a folder with ", make("code", {}, "pagedex index FOLDER")];
-  return message("Nothing is indexed yet", make("p", {}, advice));
+  const next = status.sources.length ? ["The sources hold no pages so far. The status view says more."] : ["Add a folder with ", make("code", {}, "pagedex index FOLDER")];
+  return message("Nothing is indexed yet", make("p", {}, next));
+}
+
+/** `refresh` asks for the status anew. */
+export async function showStatus(status, state, signal, refresh) {
+  if (!countOf(status, [listing.status])) listing.status = "";
+  const ask = () => get("failures", { limit: FAILURES, offset: listing.offset, ...(listing.status && { status: listing.status }) }, signal);
+  let found = await ask();
+  if (!found.failures.length && listing.offset) {
+    listing.offset = 0;
+    found = await ask();
+  }
+  const list = (changes) => Object.assign(listing, changes) && refresh();
+  update(byId("status"), JSON.stringify(listing), [overview(status, state), pending(status.stages), sources(status.sources), failed(status, found, list), colophon(status)]);
 }
 
 function overview(status, state) {
-  const troubled = status.sources.flatMap(({ statuses }) => Object.keys(CAUSES).map((name) => statuses[name] ?? 0));
   const figures = {
     Pages: status.pages,
-    Files: status.files,
-    "In archives and mails": status.members,
+    Files: allFiles(status),
+    "Of these, inside others": status.members,
     Waiting: Math.max(status.daemon.backlog, status.pending),
-    "Not read in full": troubled.reduce((sum, count) => sum + count, 0),
+    "Not read in full": countOf(status, [...Object.keys(TROUBLES), "unsupported"]),
   };
   const figure = ([name, count]) => make("div.card", {}, make("dt", {}, name), make("dd", {}, number(count)));
   return [
     make("header", {}, make("h2", {}, make("span.dot", { "data-tone": state.tone }), state.title), make("p.muted", {}, state.text), bar(state)),
-    status.sources.flatMap(warnings),
+    status.sources.map((source) => warnings(source, status.daemon.followed)),
     make("dl.figures", {}, Object.entries(figures).map(figure)),
-  ].flat();
+  ];
 }
 
-function warnings({ name, held, held_because: because, outdated, problems }) {
+function warnings({ name, held, outdated, problems, ...source }, followed) {
   const notice = (title, ...text) => make("p.notice", {}, make("strong", {}, named(name), `: ${title}. `), text);
-  const command = (flag) => make("code", {}, `pagedex index --${flag}`);
+  const problem = ({ status, path, error, remedy }) => notice(status === "unlisted" ? "cannot be listed" : `${path} cannot be read`, sentence(error), " ", advice(remedy));
   return [
-    held && notice(`${counted(held, "deletion")} held back`, sentence(because), " If they are meant to go, run ", command("allow-mass-delete")),
-    ...problems.map((each) => notice(each.status === "unlisted" ? "cannot be listed" : `${each.path} cannot be read`, explained(each.error, each.remedy))),
-    outdated && notice(`${counted(outdated, "file")} read by an older parser`, "To read them again, run ", command("reparse-outdated")),
+    !followed.includes(name) && notice("not followed", "Its pages stay as they are, since this daemon was started without it."),
+    held && notice(`${counted(held, "deletion")} held back`, sentence(source.held_because), " ", advice(source.held_remedy)),
+    problems.map(problem),
+    outdated && notice(`${counted(outdated, "file")} read by an older parser`, "To read them again, ", source.outdated_remedy),
   ];
+}
+
+function pending(stages) {
+  const row = ({ name, files, pages, seconds_left: left, delayed }) => make(
+    "li",
+    {},
+    make("div", {}, make("strong", {}, STAGES[name] ?? name), delayed && make("p", {}, "Delayed: ", advice(delayed))),
+    make("div.tally", {}, `${counted(pages, "page")} in ${counted(files, "file")}`, left && !delayed && make("p.muted", {}, `About ${duration(left)} left`)),
+  );
+  return stages.length && [make("h3", {}, "Still to do"), make("ul.rows.card", {}, stages.map(row))];
 }
 
 function sources(all) {
@@ -131,7 +113,7 @@ function sources(all) {
     make(
       "div.tally",
       {},
-      `${counted(source.pages, "page")} in ${counted(source.files, "file")}`,
+      `${counted(source.pages, "page")} in ${counted(allFiles(source), "file")}`,
       Object.entries(source.statuses).map(([name, count]) => name !== "ok" && `, ${number(count)} ${CAUSES[name] ?? name}`),
       make("p.muted", {}, source.last_good_pass ? `Last good pass ${ago(source.last_good_pass)}` : "No good pass yet"),
     ),
@@ -140,24 +122,25 @@ function sources(all) {
   return [make("h3", {}, "Sources"), all.length ? make("ul.rows.card", {}, all.map(row)) : none];
 }
 
-function failed({ failures, more }) {
-  const row = ({ source, path, status, error, remedy }) => make(
+function failed(status, { failures, more }, list) {
+  const row = ({ source, path, status: cause, error, remedy }) => make(
     "li",
     {},
-    make("div", {}, make("strong", {}, named(source + path)), make("p", {}, explained(error)), remedy && make("p.muted", {}, "What to do: ", remedy)),
-    make("span.cause", {}, CAUSES[status] ?? status),
+    make("div", {}, make("strong", {}, named(source + path)), make("p", {}, explained(error)), remedy && make("p.muted", {}, "What to do: ", advice(remedy))),
+    make("span.cause", {}, CAUSES[cause] ?? cause),
   );
-  const button = (text, step) => {
-    const onclick = () => {
-      offset += step * FAILURES;
-      poll();
-    };
-    return make("button.button", { onclick, "data-key": text }, text);
+  const button = (text, changes, pressed) => make("button.button", { onclick: () => list(changes), "data-key": text, "aria-pressed": pressed }, text);
+  const choice = (name) => {
+    const on = listing.status === name;
+    return button(`${number(countOf(status, [name]))} ${CAUSES[name]}`, { status: on ? "" : name, offset: 0 }, String(on));
   };
+  const choices = Object.keys(CAUSES).filter((name) => countOf(status, [name])).map(choice);
+  const [previous, next] = [-1, 1].map((step) => ({ offset: listing.offset + step * FAILURES }));
   return [
     make("h3", {}, "Files that could not be read in full"),
-    failures.length ? make("ul.rows.card", {}, failures.map(row)) : make("p.muted", {}, "There are none."),
-    (offset || more) && make("nav.paging", { "aria-label": "Paging" }, offset && button("Previous", -1), more && button("Next", 1)),
+    choices.length && make("div.choices", { role: "group", "aria-label": "Causes" }, choices),
+    failures.length ? make("ul.rows.card", {}, failures.map(row)) : make("p.muted", {}, choices.length ? "These are found by name only. Choose a cause to list them." : "There are none."),
+    (listing.offset || more) && make("nav.paging", { "aria-label": "Paging" }, listing.offset && button("Previous", previous), more && button("Next", next)),
   ];
 }
 

@@ -1,153 +1,150 @@
 // One page: its picture with the matches marked, or else its text.
 
 import { get, latest } from "./api.js";
-import { byId, enable, explained, fill, make, marked, message, named } from "./dom.js";
+import { structure } from "./blocks.js";
+import { copyCitation } from "./copying.js";
+import { action, byId, enable, explained, fill, make, marked, message, named } from "./dom.js";
 import { details, number, place } from "./format.js";
-import { go, route } from "./route.js";
+import { hasMarks, revealPassage } from "./passages.js";
+import { arrange, loadPicture } from "./picture.js";
+import { showRelatives } from "./relatives.js";
+import { NO_HIT, go, route } from "./route.js";
+import { searchAgain } from "./search.js";
 
 const PATIENCE_MS = 1200;
-const SMALL_PIXELS = 900;
 
 const desk = byId("desk");
 const nextSignal = latest();
 
-let wanted = "";
-let shown = null;
+/**
+ * What is open: `{search, found, where, asText}`, with the promise that it is `shown`, and the `page` once that has come.
+ * `about` has the `file` and the `page` fields. It outlasts a failed request, so that pages can still be turned.
+ */
+let open = null;
 
-/** `where` is `{file, page}`, or nothing to close the viewer. */
-export async function view(where, query, asText) {
-  const key = where ? JSON.stringify([where.file, where.page, query, asText]) : "";
-  if (key === wanted) return;
-  wanted = key;
-  const signal = nextSignal();
+/** `where` is `{file, page}`, or nothing to close the viewer. The event `shown` says that the desk has changed. */
+export function view(search, where, asText) {
+  const isSameFile = Boolean(where) && open?.where.file === where.file;
+  if (isSameFile && open.where.page === where.page && open.found === search.found && open.asText === asText) return;
   byId("viewer").hidden = !where;
-  if (!where) {
-    showHeader(null);
-    fill(desk);
-    return;
-  }
-  desk.setAttribute("aria-busy", true);
-  const path = `files/${where.file}/pages/${where.page}`;
+  open = where && { search, found: search.found, where, asText, about: search.hitAt(where) ?? (isSameFile ? open.about : null) };
+  load();
+}
+
+/** Resolves to whether the page that is open now was shown, rather than given up for another. */
+export const whenShown = () => open?.shown;
+
+export const revealHit = () => open && !desk.ariaBusy && revealPassage(open.search.hitAt(open.where));
+
+function load() {
+  const signal = nextSignal();
+  if (!open) return void fill(desk);
+  desk.ariaBusy = "true";
+  showHeader(open);
+  open.shown = show(open, signal).then(() => !signal.aborted);
+}
+
+async function show(opened, signal) {
+  const { found, where, asText } = opened;
+  const [path, marking] = [`files/${where.file}/pages/${where.page}`, { q: found?.query ?? "", match: found?.match ?? "all" }];
   try {
-    const page = await get(path, { q: query }, signal);
-    showHeader(page, asText);
-    if (page.has_picture && !asText) await showPicture(page, path, query, signal);
+    const page = await get(path, marking, signal);
+    showHeader(Object.assign(opened, { page, about: page }));
+    showRelatives(page);
+    if (page.has_picture && !asText) await showPicture(page, path, marking, signal);
     else showText(page);
   } catch (fault) {
     if (signal.aborted) return;
-    wanted = "failed";
-    showHeader(null);
-    lay(message("This page cannot be shown", make("p", { role: "alert" }, explained(fault.message, fault.remedy))));
+    showRelatives(null);
+    const offer = fault.status === 404 ? action("Search again", startOver) : action("Try again", load);
+    lay([], message("This page cannot be shown", make("p", { role: "alert" }, explained(fault.message, fault.remedy)), offer));
   }
 }
 
-function showHeader(page, asText = false) {
-  shown = page;
-  fill(byId("viewer-name"), page && named(page.file.filename));
-  fill(byId("viewer-place"), page && [place(page.page), details(page.page) && [" · ", named(details(page.page))]]);
-  fill(byId("position"), page?.page.count && `${number(page.page.number)} / ${number(page.page.count)}`);
-  enable(byId("previous-page"), canTurn(-1));
-  enable(byId("next-page"), canTurn(1));
-  byId("modes").hidden = !page?.has_picture;
+function startOver() {
+  searchAgain();
+  go(NO_HIT, { replace: true });
+}
+
+function showHeader({ about, page, where, asText }) {
+  const isKnown = about?.page.number === where.page;
+  fill(byId("viewer-name"), about ? named(about.file.filename) : "Page");
+  fill(byId("viewer-place"), isKnown && [place(about.page), details(about.page) && [" · ", named(details(about.page))]]);
+  const [count, field] = [about?.page.count ?? 0, byId("page-number")];
+  byId("pages").hidden = !count;
+  Object.assign(field, { value: where.page, max: count });
+  field.style.width = `${String(count).length + 1.5}ch`;
+  fill(byId("page-count"), `/ ${number(count)}`);
+  enable(byId("previous-page"), where.page > 1);
+  enable(byId("next-page"), where.page < count);
   byId("as-text").setAttribute("aria-pressed", asText);
-  enable(byId("zoom"), !asText);
   const link = byId("original");
-  link.hidden = !page;
-  if (!page) return;
-  link.href = page.original.url;
-  link.title = `${page.original.filename} (o)`;
-  link.querySelector("use").setAttribute("href", page.original.download ? "#i-save" : "#i-open");
-  fill(byId("original-text"), page.original.download ? "Download" : "Open");
+  enable(link, page);
+  if (!page) return link.removeAttribute("href");
+  const { url, filename, download, is_container: isContainer } = page.original;
+  byId("as-text").hidden = !page.has_picture;
+  Object.assign(link, { href: url, title: `${filename} (o)` });
+  link.querySelector("use").setAttribute("href", download ? "#i-save" : "#i-open");
+  fill(byId("original-text"), download ? "Download" : "Open", isContainer && " all");
 }
 
 /** The text stands in while a slow picture is drawn, and stays if there is none to be had. */
-async function showPicture(page, path, query, signal) {
+async function showPicture(page, path, marking, signal) {
   const waiting = setTimeout(() => signal.aborted || showText(page, "Drawing the page. Meanwhile, this is its text."), PATIENCE_MS);
   try {
-    const { boxes } = await get(`${path}/marks`, { q: query }, signal);
-    const src = pictureOf(page);
-    const image = desk.querySelector(`img[src="${src}"]`) ?? make("img", { src, alt: `${place(page.page)} of ${page.file.filename}` });
-    await image.decode();
-    signal.throwIfAborted();
-    lay(make("div.picture", { onclick: zoom }, image, boxes.map(box)));
+    const picture = await loadPicture(page, path, marking, signal);
+    const { notes } = structure(page);
+    lay([], picture, notes.length && make("div.text.beside", {}, notes));
   } catch (fault) {
     signal.throwIfAborted();
     const cause = explained(fault.status === undefined ? "the picture did not load" : fault.message);
-    showText(page, `${cause} This is the text that was indexed.`);
+    showText(page, [`${cause} This is the text that was indexed. `, ![404, 409].includes(fault.status) && action("Try again", load)]);
   } finally {
     clearTimeout(waiting);
   }
 }
 
-/** The checksum keeps the browser from reusing the picture of an earlier version of the file. */
-function pictureOf({ file, page }) {
-  const small = desk.clientWidth * devicePixelRatio <= SMALL_PIXELS && !desk.matches(".zoomed");
-  return `api/files/${file.id}/pages/${page.number}/picture?version=${file.checksum}${small ? `&width=${SMALL_PIXELS}` : ""}`;
+function showText(page, note) {
+  const trouble = page.parse.error && explained(page.parse.error, page.parse.remedy);
+  if (!page.text) return lay([note], message(`This ${page.page.count ? page.page.kind : "file"} has no text`, make("p", {}, trouble)));
+  lay([note, trouble && `This file was read only in part. ${trouble}`], make("div.text", {}, structure(page).elements));
 }
 
-function box([left, top, right, bottom]) {
-  const element = make("span.box");
-  const share = (fraction) => `${fraction * 100}%`;
-  Object.assign(element.style, { left: share(left), top: share(top), width: share(right - left), height: share(bottom - top) });
-  return element;
-}
-
-function showText({ text, highlights, parse, page, has_picture: printed }, note) {
-  const trouble = parse.error && explained(parse.error, parse.remedy);
-  if (!text) return lay(message(`This ${page.count ? page.kind : "file"} has no text`, make("p", {}, trouble ?? note)));
-  const notes = [note, trouble && `This file was read only in part. ${trouble}`];
-  const body = printed ? marked(text, highlights) : paragraphs(text, highlights);
-  lay(notes.map((each) => each && make("p.notice", {}, each)), make("div.text", {}, body));
-}
-
-/** Each line as a paragraph, with its share of the marks. */
-function paragraphs(text, highlights) {
-  let next = 0;
-  return text.split("\n").map((line) => {
-    const [from, to] = [next, next + Array.from(line).length];
-    next = to + 1;
-    const own = highlights.filter(([start, end]) => start < to && end > from);
-    return make("p", { dir: "auto" }, marked(line, own.map(([start, end]) => [Math.max(start - from, 0), end - from])));
-  });
-}
-
-function lay(...children) {
+function lay(notes, ...children) {
   fill(desk, ...children);
-  desk.removeAttribute("aria-busy");
-  revealMatch();
+  desk.prepend(...[...notes, ...(open.page ? explanations(open) : [])].filter(Boolean).map((note) => make("p.notice", {}, note)));
+  desk.ariaBusy = null;
+  arrange();
+  revealHit();
+  dispatchEvent(new Event("shown"));
 }
 
-/** Scroll to the first of the widest marks, which is where most of the words stand together. */
-function revealMatch() {
-  desk.scrollTo(0, 0);
-  const marks = [...desk.querySelectorAll(".box, mark")];
-  const widest = marks.reduce((best, mark) => (mark.offsetWidth > best.offsetWidth * 1.5 ? mark : best), marks[0]);
-  if (!widest) return;
-  const [mark, frame] = [widest.getBoundingClientRect(), desk.getBoundingClientRect()];
-  const below = mark.bottom > frame.bottom - frame.height / 6;
-  desk.scrollTo((mark.left + mark.right - frame.left - frame.right) / 2, below ? mark.top - frame.top - frame.height / 3 : 0);
+/** Why a match has no mark here, and why the link leads to another file. */
+function explanations({ page, search, where }) {
+  const hit = search.hitAt(where);
+  const isUnmarked = hit?.highlights.length && !hasMarks();
+  const isUndrawn = !hasMarks() && page.highlights.length && desk.querySelector(".frame");
+  return [
+    isUndrawn && ["The match cannot be placed on the picture. ", action("Show it in the text", toggleText)],
+    isUnmarked && !isUndrawn && ["The match is not in this page’s text. ", hit.found_in && marked(hit.snippet, hit.highlights)],
+    page.continues && ["A match runs on over the page break. ", action("Turn the page", () => turn(1))],
+    page.original.is_container && ["This file lies in one that is too large to unpack here, so the link gives all of ", named(page.original.filename), "."],
+  ];
 }
 
-const canTurn = (step) => Boolean(shown) && shown.page.number + step >= 1 && shown.page.number + step <= shown.page.count;
-
-/** It counts from the address, which is ahead of what is shown while a key is held down. */
-export function turn(step) {
-  if (!shown) return;
-  const { file, page } = route();
-  const next = (file === shown.file.id ? page : shown.page.number) + step;
-  if (next >= 1 && next <= shown.page.count) go({ file: shown.file.id, page: next }, { replace: true });
+export function goToPage(page) {
+  if (!open?.about?.page.count) return;
+  const wanted = Math.min(Math.max(Math.round(page) || 1, 1), open.about.page.count);
+  byId("page-number").value = wanted;
+  if (wanted !== open.where.page) go({ file: open.where.file, page: wanted }, { replace: true });
 }
+
+export const turn = (step) => open && goToPage(open.where.page + step);
 
 export function toggleText() {
-  if (shown?.has_picture) go({ as: route().as ? "" : "text" }, { replace: true });
+  if (open?.page?.has_picture) go({ as: route().as ? "" : "text" }, { replace: true });
 }
 
-export function zoom() {
-  const image = desk.querySelector("img");
-  if (!image || desk.ariaBusy) return;
-  byId("zoom").setAttribute("aria-pressed", desk.classList.toggle("zoomed"));
-  image.src = pictureOf(shown);
-  revealMatch();
-}
+export const openOriginal = () => open?.page && byId("original").click();
 
-export const openOriginal = () => shown && byId("original").click();
+export const cite = () => open?.page && copyCitation(open.page);

@@ -7,10 +7,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import needs
 from tests.support.daemon import Running
-from tests.support.pdfs import make_pdf
+from tests.support.orchard import plant
 from tests.support.workspace import Workspace
 
 SECONDS = 60
+OWN = ("http://127.0.0.1:", "chrome-extension://", "chrome://")  # the last two are the PDF viewer's
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -27,19 +28,11 @@ def start():
         yield lambda workspace, **options: daemons.enter_context(closing(Running(workspace, **options)))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def url(tmp_path_factory):
     """A daemon over files that no test changes."""
     workspace = Workspace(tmp_path_factory.mktemp("orchard"))
-    pages = ["Quince blossom", "Nothing here", "Walnuts ripen late", *(f"Harvest of year {n}" for n in range(5))]
-    workspace.write("z/copy.pdf", make_pdf(workspace.docs / "almanac.pdf", pages).read_bytes())
-    for number in range(12):
-        workspace.write(f"plums/{number:02}.txt", f"🙂 Plums from tree {number}")
-    workspace.write("plums/jam.md", "Jam of plums")
-    markup = "<img src=x onerror=document.title=1>"
-    workspace.write(f"{markup}.txt", f"Literal {markup} and <b>bold")
-    workspace.write(f"{markup}.docx", b"PK\x03\x04 cut short")
-    workspace.write("page.html", "<html><body><p>hypertext</p><script>document.title = 1</script></body></html>")
+    plant(workspace)
     with closing(Running(workspace)) as daemon:
         yield f"{daemon.settled().url}/"
         daemon.stop()
@@ -54,16 +47,17 @@ def chromium():
 
 @pytest.fixture
 def visit(chromium):
-    """Opens an address. The test fails if a script does, or if the page breaks its policy or asks another host."""
+    """Opens an address, after `prepare`. The test fails if a script does, breaks the policy or asks another host."""
     contexts, faults = [], []
 
-    def open_page(address, **options):
+    def open_page(address, prepare=lambda page: None, **options):
         contexts.append(chromium.new_context(**{"viewport": {"width": 1300, "height": 800}, **options}))
         page = contexts[-1].new_page()
         page.set_default_timeout(SECONDS * 1000)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or faults.append(asked.url))
+        page.on("request", lambda asked: asked.url.startswith(OWN) or faults.append(asked.url))
+        prepare(page)
         page.goto(address)
         return page
 

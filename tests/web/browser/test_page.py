@@ -1,22 +1,16 @@
 import io
 
-import httpx
 from PIL import Image
 from playwright.sync_api import expect
 
-from connector.web import schema
+from tests.support.browser import button, expect_page
+from tests.support.orchard import FILES, MARKUP
 from tests.support.pdfs import make_pdf
-
-MARKUP = "<img src=x onerror=document.title=1>"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
 
 
 def test_from_typing_to_the_marked_page_and_the_original(visit, url):
     page = visit(url)
-    expect(page.locator("#greeting")).to_contain_text("pages in 18 files")
+    expect(page.locator("#greeting")).to_contain_text(f"pages in {FILES} files")
     page.keyboard.type("waln")
     expect(page.locator("#summary")).to_have_text("1 page in 1 file, for waln*")
     page.keyboard.type("ut ripen")
@@ -60,11 +54,10 @@ def test_a_web_page_among_the_files_is_saved_and_not_opened(visit, url):
 
 def test_keys_step_through_hits_and_pages_and_the_address_can_be_shared(visit, url):
     page = visit(f"{url}?q=harvest")
-    position = page.locator("#position")
-    expect(position).to_have_text("4 / 8")
-    for key, place in [("j", 5), ("ArrowDown", 6), ("k", 5), ("ArrowLeft", 4), ("ArrowLeft", 3), ("j", 5)]:
+    expect_page(page, 4)
+    for key, place in [("j", 5), ("ArrowDown", 6), ("k", 5), ("ArrowLeft", 4), ("ArrowLeft", 3), ("j", 4), ("j", 5)]:
         page.keyboard.press(key)
-        expect(position).to_have_text(f"{place} / 8")
+        expect_page(page, place)
     page.keyboard.press("t")
     expect(page.locator(".text")).to_have_text("Harvest of year 1")
     shared = visit(page.url)
@@ -89,7 +82,7 @@ def test_more_pages_and_copies_unfold(visit, url):
 def test_paging_facets_and_the_back_button(visit, url):
     page = visit(f"{url}?q=plums")
     page.get_by_role("navigation", name="Paging").get_by_text("Next").click()
-    expect(page.get_by_text("Files 11–13 of 13")).to_be_visible()
+    expect(page.locator(".file")).to_have_count(3)
     expect(page.locator(".text mark")).to_have_text("Plums")
     button(page, "Previous hit").click()
     expect(page.locator(".file:nth-child(10) .hit[aria-current]")).to_be_visible()
@@ -106,9 +99,10 @@ def test_paging_facets_and_the_back_button(visit, url):
 def test_no_hit_offers_the_wider_scope(visit, url):
     page = visit(f"{url}?q=quince+walnuts")
     button(page, "Find them anywhere in a file").click()
+    expect(page.locator("#remarks")).to_be_empty()
     expect(page.locator(".hit")).to_have_count(2)
     page.get_by_label("on one page").check()
-    expect(page.get_by_text("No page matches")).to_be_visible()
+    expect(page.locator("#remarks")).to_contain_text("No page has all the words")
 
 
 def test_faults_are_explained(visit, url):
@@ -119,6 +113,7 @@ def test_faults_are_explained(visit, url):
     page.context.set_offline(True)
     page.get_by_role("searchbox").fill("plums")
     expect(page.locator("#list")).to_contain_text("The server does not answer")
+    expect(page.locator("#summary")).to_have_text("Not searched")
     page.context.set_offline(False)
     page.keyboard.press("Enter")
     expect(page.locator(".file")).to_have_count(10)
@@ -130,7 +125,7 @@ def test_on_a_phone_the_page_covers_the_list_until_one_goes_back(visit, url):
     for leave in (page.go_back, button(page, "Back to the results").tap):
         hit.tap()
         expect(page.get_by_alt_text("Page 5 of almanac.pdf")).to_be_in_viewport(ratio=1)
-        expect(button(page, "Zoom")).to_be_in_viewport(ratio=1)
+        expect(button(page, "Zoom in")).to_be_in_viewport(ratio=1)
         expect(hit).to_be_hidden()
         leave()
         expect(hit).to_be_focused()
@@ -143,13 +138,6 @@ def test_the_theme_follows_the_system_until_one_is_chosen(visit, url):
     button(page, "light and dark").click()
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(247, 247, 245)")
-
-
-def test_the_status_view_shows_sources_and_failures_with_remedies(visit, url):
-    status = visit(f"{url}?view=status").locator("#status")
-    for text in ("Up to date", "in 18 files", "1 failed", "What to do:"):
-        expect(status).to_contain_text(text)
-    assert schema.Status(**httpx.get(f"{url}api/status", trust_env=False).json()).failed == 1
 
 
 def test_an_empty_index_fills_while_one_waits_and_held_deletions_show(visit, start, workspace):

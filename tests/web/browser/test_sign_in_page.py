@@ -18,7 +18,7 @@ def test_a_reader_signs_in_with_their_password_finds_their_files_and_signs_out(v
         if password != PASSWORD:
             expect(page.get_by_role("alert")).to_have_text("The name or password is wrong.")
     expect(page.get_by_text("a.txt").first).to_be_visible()
-    expect(page.get_by_text(ann)).to_be_visible()
+    expect(page.locator("#reader", has_text=f"Signed in as {ann}")).to_be_visible()
     expect(page.get_by_role("link", name="Status")).to_be_hidden()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Password")).to_be_visible()

@@ -1,0 +1,121 @@
+"""What the page says when the index changes under it, is not complete, or cannot be reached."""
+
+import re
+from contextlib import closing
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import button, control_clock, expect_page, pass_time
+from tests.support.daemon import Running
+from tests.support.pdfs import make_pdf
+from tests.support.workspace import Workspace
+
+TOKEN = {"Authorization": "Bearer hush"}
+READER = {"extra_http_headers": TOKEN | {"X-User": "bob"}}
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory):
+    """A daemon whose files change. It reads a `.slow` file only once the file `gate` exists."""
+    workspace = Workspace(tmp_path_factory.mktemp("live"))
+    wait = f'until [ -e {workspace.folder}/gate ]; do sleep 0.2; done; cat "$0"'
+    workspace.settings |= {
+        "daemon": {"token": "hush", "settle_seconds": 0.1},
+        "access": {"user_header": "X-User"},
+        "parsing": {
+            "rules": [{"parser": "command", "path": ["*.slow"], "options": {"command": ["sh", "-c", wait, "{input}"]}}]
+        },
+    }
+    for number in range(6):
+        workspace.write(f"{number}.txt", f"Ballast {number}")
+    make_pdf(workspace.docs / "shared.pdf", ["Shared"])
+    with closing(Running(workspace)) as daemon:
+        workspace.url = f"{daemon.url}/"
+        workspace.finds = lambda query, *names: daemon.until(lambda: names_found(daemon, query) == sorted(names))
+        daemon.until(lambda: daemon.passes)
+        yield workspace
+        daemon.stop()
+
+
+def names_found(daemon, query):
+    hits = daemon.get("/api/search", params={"q": query}, headers=TOKEN).json()["hits"]
+    return sorted(hit["file"]["filename"] for hit in hits)
+
+
+def test_enter_searches_again_and_an_original_that_is_gone_gets_a_page(visit, live):
+    path = live.write("sloes.md", "Sloes are bitter")
+    live.finds("sloes", "sloes.md")
+    page = visit(f"{live.url}?q=sloes", **READER)
+    expect(page.locator(".text")).to_have_text("Sloes are bitter")
+    path.write_text("Sloes are sweet")
+    live.finds("sweet", "sloes.md")
+    page.get_by_role("searchbox").press("Enter")
+    expect(page.locator(".text")).to_have_text("Sloes are sweet")
+
+    path.rename(live.docs / "gin.md")
+    live.finds("sloes", "gin.md")
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Download").click()
+    expect(opened.value.get_by_role("alert")).to_have_text("This file is not in the index.")
+    opened.value.get_by_role("link", name="Go to the search").click()
+    expect(opened.value).to_have_url(live.url)
+    page.get_by_role("searchbox").press("Enter")
+    expect(page.locator(".file h2")).to_have_text(["gin.md"])
+
+
+def test_a_reader_is_told_that_results_are_incomplete_and_then_that_they_have_changed(visit, live):
+    live.write("early.txt", "Medlars")
+    live.finds("medlars", "early.txt")
+    live.write("late.slow", "More medlars")
+    page = visit(f"{live.url}?q=medlars", control_clock, **READER)
+    pass_time(page, page.get_by_text("The results may be incomplete. New and changed files are being indexed."))
+    expect(page.locator("#status-link")).to_be_hidden()
+    (live.folder / "gate").touch()
+    live.finds("medlars", "early.txt", "late.slow")
+    pass_time(page, page.get_by_text("The results have changed, and are now 2 pages in 2 files."))
+    expect(page.locator(".file")).to_have_count(1)
+    button(page, "Show them").click()
+    expect(page.locator(".file")).to_have_count(2)
+    expect(page.locator("#remarks")).to_be_empty()
+
+
+def test_a_shared_link_to_an_original_leads_through_the_sign_in(visit, live):
+    with httpx.Client(base_url=live.url, headers=TOKEN, trust_env=False) as client:
+        file = client.get("api/search?q=shared").json()["hits"][0]["file"]["id"]
+    link = f"{live.url}api/files/{file}/original/shared.pdf#page=1"
+    page = visit(link)
+    page.get_by_label("Token").fill("hush")
+    with page.expect_response(lambda answer: answer.status == 200 and "/original/" in answer.url) as shown:
+        page.keyboard.press("Enter")
+    assert shown.value.headers["content-type"] == "application/pdf"
+    expect(page).to_have_url(link)
+
+
+def test_after_a_failed_request_pages_still_turn_and_it_can_be_tried_again(visit, url):
+    page = visit(f"{url}?q=harvest")
+    expect_page(page, 4)
+    page.route(re.compile(r"/pages/[23]\?"), lambda route: route.abort())
+    for number in 3, 2:
+        button(page, "Previous page").click()
+        expect_page(page, number)
+        expect(page.get_by_text("This page cannot be shown")).to_be_visible()
+    page.unroute_all()
+    button(page, "Try again").click()
+    expect(page.get_by_alt_text("Page 2 of almanac.pdf")).to_be_visible()
+
+
+def test_a_daemon_that_hangs_is_not_taken_for_healthy(visit, url):
+    page = visit(f"{url}?q=jam", control_clock)
+    expect(page.locator(".text")).to_be_visible()
+    held = []
+    page.route("**/api/**", lambda route: held.append(route))
+    pass_time(page, page.locator("#outage", has_text="The server has not answered for 10 seconds"))
+    expect(page.locator("#pulse")).to_have_attribute("data-tone", "bad")
+    pass_time(page, page.get_by_text("These results may be out of date"))
+    for route in held:
+        route.abort()
+    page.unroute_all()
+    pass_time(page, page.locator("#pulse:not([data-tone=bad])"), seconds=5)
+    expect(page.locator("#outage")).to_be_empty()
