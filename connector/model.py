@@ -27,9 +27,10 @@ class Page:
     `needs_ocr` says that it shows text that `text` lacks or garbles.
 
     `structure` says which lines of `text` make which blocks. `columns` is the header of a table that starts on an
-    earlier page. `previous_heading` is the heading of the text above the page's own first one. `sheet` counts the
-    sheets of a workbook, and `part` the pages of a long one. `scans` are the pictures inside a Word file that OCR
-    is to read for this page. These six are left out when pages are compared.
+    earlier printed page; a sheet or a section repeats it in `text` instead. `previous_heading` is the heading of the
+    text above the page's own first one. `sheet` counts the sheets of a workbook, and `part` the pages of a long one.
+    `scans` are the pictures inside a Word file that OCR is to read for this page.
+    These six are left out when pages are compared.
     """
 
     number: int

@@ -34,7 +34,8 @@ def read_blocks(
         if span.code != MORE_ROWS or not follows_rows:
             rows = _cells(columns) if columns and span.code == MORE_ROWS and not tables else []
             tables[len(blocks)] = rows
-            blocks.append(Table((), int(span.code[1:] or len(rows)), repeated=bool(rows)))
+            header = int(span.code[1:] or len(rows))
+            blocks.append(Table((), header, repeated=header > 0 and span.code.startswith(MORE_ROWS)))
         rows += _cells(span.text)
         follows_rows = True
     return [

@@ -11,6 +11,7 @@ be added to a page without a change to it.
 | `l0`, `l1.4` | a list item, with its level and its number if it has one |
 | `n`, `nf`, `nc`, `ns` | a note, a footnote, a comment, speaker notes |
 | `t0`, `t1` ... | a table with so many header rows: a line for each row, with tabs between the cells |
+| `r1`, `r2` ... | the same, where the header rows repeat those of an earlier part of a sheet or section |
 | `r` | more rows of the last table, after a note; or of a table whose header is in `page.columns` |
 """
 
@@ -29,7 +30,7 @@ DEEPEST_LIST = 8
 HEADING_CHARACTERS = 300
 
 _ENTRY = re.compile(
-    r"(h[1-6]|[pcr]|l\d(?:\.\d{1,9})?|n[fcs]?|t\d{1,9})(?::([1-9]\d{0,8}))?(?:\*([1-9]\d{0,8}))?", re.ASCII
+    r"(h[1-6]|[pcr]|l\d(?:\.\d{1,9})?|n[fcs]?|[tr]\d{1,9})(?::([1-9]\d{0,8}))?(?:\*([1-9]\d{0,8}))?", re.ASCII
 )
 
 

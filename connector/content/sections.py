@@ -20,7 +20,6 @@ class Section(NamedTuple):
     text: str
     heading: str | None
     structure: str | None
-    columns: str | None
 
 
 class Sections:
@@ -35,7 +34,6 @@ class Sections:
         self._code = PLAIN  # of the block that the parts start in
         self._open_text: str | None = PLAIN  # the code of the text that `text` adds to
         self._heading: str | None = None
-        self._columns: str | None = None
         self._has_body = False
 
     def heading(self, text: str, level: int = 1) -> None:
@@ -89,24 +87,32 @@ class Sections:
         cleaned = (tuple(map(one_line, row)) for row in rows)
         top = list(islice(cleaned, header + 1))
         columns = rows_text(top[:header])
-        repeats = 0 < len(columns) <= self._size // 2
         if repeated:
-            self.cut()
-            self._columns = columns if repeats else None
-        elif self._has_body and self._length + len(rows_text(top)) >= self._size:
-            self.cut()  # a header stays with its first row
-        self._start(MORE_ROWS if repeated else f"t{header}")
+            self._continue_table(columns)
+        else:
+            if self._has_body and self._length + len(rows_text(top)) >= self._size:
+                self.cut()  # a header stays with its first row
+            self._start(f"t{header}")
+        has_rows = False
         for row in chain(top[header:] if repeated else top, cleaned):
             for line in self._lines(row):
-                if self._length and self._length + len(line) >= self._size:
-                    self.cut()
-                    self._start(MORE_ROWS)
-                    self._columns = columns if repeats else None
+                if self._length and self._length + len(line) >= self._size and (has_rows or not repeated):
+                    self._continue_table(columns)
+                has_rows = True
                 self._parts.append(line + "\n")
                 self._length += len(line) + 1
                 self._has_body = True
         if self._length > self._size:  # by the tabs of a very wide row, which must not be cut again
             self.cut()
+
+    def _continue_table(self, header: str) -> None:
+        """Start a section with the table's header rows, unless they would take up most of it."""
+        self.cut()
+        if 0 < len(header) <= self._size // 2:
+            self._start(MORE_ROWS + str(header.count("\n") + 1))
+            self._append(header + "\n")
+        else:
+            self._start(MORE_ROWS)
 
     def _lines(self, row: tuple[str, ...]) -> Iterator[str]:
         if len(line := rows_text([row])) >= self._size:
@@ -149,5 +155,4 @@ class Sections:
         spans.append(Span(self._code, last if self._code == PLAIN and not spans else clean(last)))
         text, structure = join(spans)
         if text:
-            self._emit(Section(text, self._heading, structure, self._columns))
-        self._columns = None
+            self._emit(Section(text, self._heading, structure))

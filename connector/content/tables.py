@@ -57,9 +57,14 @@ def grid_blocks(rows: Iterable[Iterable[str]], *, has_header: bool = False) -> l
 
 def later_part(rows: Sequence[Row], header: Sequence[Row]) -> Table:
     """Rows under the header of an earlier page. A very wide header is cut down to the columns that they use."""
-    columns = set[int]().union(*rows, *(row for row in header if len(row) <= _WIDEST_WHOLE_HEADER))
+    columns = repeated_columns(header).union(*rows)
     header = [row for row in header if any(map(row.__contains__, columns))]
     return Table(dense_rows([*header, *rows], columns), len(header), repeated=bool(header))
+
+
+def repeated_columns(header: Iterable[Row]) -> set[int]:
+    """The columns that every later part of a table has, even where they are empty."""
+    return set[int]().union(*(row for row in header if len(row) <= _WIDEST_WHOLE_HEADER))
 
 
 def row_size(row: Row) -> int:

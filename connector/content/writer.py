@@ -106,7 +106,6 @@ class XhtmlWriter:
                 heading=section.heading,
                 header=header,
                 footer=footer,
-                columns=section.columns,
             ):
                 self.structured_text(section.text, section.structure)
 

@@ -19,9 +19,9 @@ FILES = [
         {"content": "Heavy rainfall¹² on 5 m² near the ¹Department"},
     ),
     make_file(
-        "ledger.csv",
-        {"content": "Name\tDebit\nAcme\t500", "structure": "t1:2", "kind": "sheet", "sheet": 1, "part": 1},
-        {"content": "Zebra\t700", "structure": "r", "columns": "Name\tDebit", "kind": "sheet", "sheet": 1, "part": 2},
+        "ledger.docx",
+        {"content": "Name\tDebit\nAcme\t500", "structure": "t1:2"},
+        {"content": "Zebra\t700", "structure": "r", "columns": "Name\tDebit"},
     ),
 ]
 
@@ -39,8 +39,8 @@ def test_a_hit_has_the_heading_above_its_match(library, word, heading):
 
 
 def test_a_repeated_header_supplies_words_but_makes_no_hit(library):
-    assert [page["part"] for page in pages(library, "debit")] == [1]
-    assert [page["part"] for page in pages(library, "zebra debit")] == [2]
+    assert [page["number"] for page in pages(library, "debit")] == [1]
+    assert [page["number"] for page in pages(library, "zebra debit")] == [2]
 
 
 @pytest.mark.parametrize("query", ["rainfall", "m2", "department"])

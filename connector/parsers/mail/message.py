@@ -85,7 +85,6 @@ class Message:
                 basis="synthetic" if index else "native",
                 heading=heading,
                 previous_heading=heading if "h" in (section.structure or "") else None,
-                columns=section.columns,
             ):
                 out.structured_text(section.text, section.structure)
 

@@ -11,7 +11,16 @@ from typing import NamedTuple, TypeAlias
 from connector.blocks.structure import MORE_ROWS, NOTE_CODES, PLAIN, Span, join, rows_text
 from connector.content.clean import clean
 from connector.content.cutting import cut_text
-from connector.content.tables import SAMPLE_ROWS, Row, dense_rows, find_header, later_part, row_size, split_row
+from connector.content.tables import (
+    SAMPLE_ROWS,
+    Row,
+    dense_rows,
+    find_header,
+    later_part,
+    repeated_columns,
+    row_size,
+    split_row,
+)
 from connector.content.writer import XhtmlWriter
 
 PAGE_CHARACTERS = 6000
@@ -73,7 +82,10 @@ class _Part:
 
 
 def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
-    """Write one page, or several of at most `PAGE_CHARACTERS`, and say how many characters there were."""
+    """Write one page, or several of at most `PAGE_CHARACTERS`, and say how many characters there were.
+
+    Later pages start with the header. One of over half a page makes them longer.
+    """
     header, footer = ("\n".join(dict.fromkeys(lines)) for lines in (sheet.header, sheet.footer))
     rows = filter(itemgetter(1), sheet.rows)
     top = list(islice(rows, SAMPLE_ROWS))
@@ -85,7 +97,7 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
         nonlocal count, written
         count += 1
         whole = is_last and count == 1
-        spans, columns = _spans(part, names)
+        spans = _spans(part, names)
         if whole and len(part.columns) == 1:  # as often lines of text as a table
             spans = [Span(PLAIN, span.text) if span.is_rows else span for span in spans]
         text, structure = join(spans)
@@ -96,36 +108,36 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
             heading=sheet.name,
             header=header,
             footer=footer,
-            columns=columns,
             part=None if whole else count,
         ):
             out.structured_text(text, structure)
         written += len(text)
 
     part = _Part()
+    header_size = min(sum(row_size(row) for _, row in names), PAGE_CHARACTERS // 2)
     cut_header = max((number for number, row in names if row_size(row) > PAGE_CHARACTERS), default=0)
     for number, item in _items(chain(top, rows), sheet.notes, names[0][0] if names else 0):
         leaves_cut_header = cut_header and part.items and part.items[-1][0] == cut_header  # it names only some columns
         if leaves_cut_header or not part.add(number, item):
             write(part, is_last=False)
-            part = _Part()
+            part = _Part(columns=repeated_columns(row for _, row in names), characters=header_size)
             part.add(number, item)
     if part.items or sheet.name:
         write(part, is_last=True)
     return written
 
 
-def _spans(part: _Part, names: Sequence[NumberedRow]) -> tuple[list[Span], str | None]:
-    """The page's lines, and the header that it repeats. Columns that are empty on it are left out."""
+def _spans(part: _Part, names: Sequence[NumberedRow]) -> list[Span]:
+    """The page's lines, with the header that it repeats. Columns that are empty on it are left out."""
     numbered = [(number, item) for number, item in part.items if not isinstance(item, Span)]
     rows = [row for _, row in numbered]
     last_name = names[-1][0] if names else 0
-    code, columns = f"t{sum(number <= last_name for number, _ in numbered)}", None
+    code, repeated = f"t{sum(number <= last_name for number, _ in numbered)}", ""
     if names and code == "t0":
         table = later_part(rows, [row for _, row in names])
         cells = iter(table.rows[table.header :])
-        if rows and 0 < len(repeated := rows_text(table.rows[: table.header])) <= _LONGEST_REPEATED_HEADER:
-            code, columns = MORE_ROWS, repeated
+        if rows and 0 < len(header := rows_text(table.rows[: table.header])) <= _LONGEST_REPEATED_HEADER:
+            code, repeated = f"{MORE_ROWS}{table.header}", header + "\n"
     else:
         cells = iter(dense_rows(rows, part.columns))
     spans: list[Span] = []
@@ -133,9 +145,9 @@ def _spans(part: _Part, names: Sequence[NumberedRow]) -> tuple[list[Span], str |
         if is_text:
             spans += (item for item in run if isinstance(item, Span))
         else:
-            spans.append(Span(code, rows_text(islice(cells, len(list(run))))))
-            code = MORE_ROWS
-    return spans, columns
+            spans.append(Span(code, repeated + rows_text(islice(cells, len(list(run))))))
+            code, repeated = MORE_ROWS, ""
+    return spans
 
 
 def margin_lines(code: str) -> list[str]:

@@ -49,13 +49,16 @@ def test_later_parts_repeat_the_header_and_not_the_title(tmp_path, save):
     assert len(later) > 1
     for page in later:
         assert page.blocks[-1].rows[0] == HEADER
-        assert "Debit" not in page.text
+        assert page.blocks[-1].repeated
+        assert page.text.startswith("Name\tDebit\tCredit\tBalance\nFirm")
+        assert page.full_text.count("Debit") == 1
+        assert len(page.text) <= PAGE_CHARACTERS
         assert "Ledger" not in page.markdown
     assert [row for page in (first, *later) for row in page.blocks[-1].rows[1:]] == long_ledger(1000)
 
 
 def test_a_first_row_of_values_is_not_repeated(tmp_path):
-    assert {(page.columns, page.blocks[0].header) for page in csv(tmp_path, long_ledger(1000))} == {(None, 0)}
+    assert {page.blocks[0].header for page in csv(tmp_path, long_ledger(1000))} == {0}
 
 
 def test_the_parts_of_a_sheet_are_told_from_other_sheets(tmp_path):
