@@ -8,6 +8,7 @@ from connector.content.tables import Row, dense_rows, find_header, later_part, s
 
 # A cell of several blocks with more characters than this is a part of a page, not a value.
 _LONGEST_FIRST_CELL, _LONGEST_CELL, _LONGEST_CELL_UNDER_HEADER = 500, 2000, 20_000
+_LONGEST_LABEL = 40
 _WIDEST_SPAN = 1000  # as in the HTML standard
 _MOST_OPEN_SPANS = 1000
 # A table is passed on in parts when it has this many cells, or sooner if nearly all of them are empty.
@@ -101,7 +102,7 @@ class TableReader:
 
     def _start_table(self, attributes: Mapping[str, str]) -> None:
         outer = self._open[-1] if self._open else None
-        holds_data = outer and not outer.is_layout_row and outer.in_cell and (outer.marked_header or outer.rows[1:])
+        holds_data = outer and not outer.is_layout_row and outer.in_cell and (_has_header(outer) or outer.rows[1:])
         if self._nested or holds_data:
             self._nested += 1
         else:
@@ -181,7 +182,17 @@ def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -
 def _is_layout(table: _Table, cell: _Cell) -> bool:
     if table.marked_header:
         return cell.size > _LONGEST_CELL_UNDER_HEADER
-    return cell.has_heading or cell.size > (_LONGEST_CELL if table.rows else _LONGEST_FIRST_CELL)
+    is_titled = cell.has_heading and not _has_header(table)
+    return is_titled or cell.size > (_LONGEST_CELL if table.rows else _LONGEST_FIRST_CELL)
+
+
+def _has_header(table: _Table) -> bool:
+    """Mail and word processors mark none. A row of short labels is one, if this row has its cells one by one."""
+    if table.marked_header or not table.rows:
+        return bool(table.marked_header)
+    first = table.rows[0]
+    is_labels = len(first) > 2 and max(map(len, first.values())) <= _LONGEST_LABEL and bool(find_header([first]))
+    return is_labels and table.column == len(table.cells) > 1
 
 
 def _text(block: Block) -> str:

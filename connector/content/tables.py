@@ -107,17 +107,38 @@ def find_header(rows: Sequence[Row]) -> range:
     first = last
     while first and last - first + 1 < _MOST_HEADER_ROWS and _groups_columns(rows, first - 1, columns):
         first -= 1
+    if last - first + 1 < _MOST_HEADER_ROWS and _divides_columns(rows, last + 1):
+        last += 1
     return range(first, last + 1)
+
+
+def starts_table(row: Row, below: Row) -> bool:
+    """Whether a row that is set apart from those above names columns anew: it has different labels over numbers."""
+    if not 1 < len(row) <= _WIDEST_WHOLE_HEADER or not _is_labels([row, below], 0):
+        return False
+    over_numbers = {row.get(column) for column, text in below.items() if column > min(row) and _VALUE.fullmatch(text)}
+    return None not in over_numbers and len(over_numbers) >= min(2, len(row) - 1)
 
 
 def _is_labels(rows: Sequence[Row], at: int) -> bool:
     """A year or a date is a label, unless its column holds more of them."""
+    if len(rows[at]) > 2 and len(set(rows[at].values())) == 1:
+        return False
     for column, text in rows[at].items():
         if _VALUE.fullmatch(text):
             below = [row[column] for row in rows[at + 1 :] if column in row]
             if not _PERIOD.fullmatch(text) or all(map(_PERIOD.fullmatch, below)):
                 return False
     return True
+
+
+def _divides_columns(rows: Sequence[Row], at: int) -> bool:
+    """Under a merged name stand those of its parts, and nothing stands under the name of the first column."""
+    if at + 1 >= len(rows):
+        return False
+    row, above = rows[at], rows[at - 1]
+    is_under_merged = any(column not in above and column - 1 in above and column - 1 in row for column in row)
+    return is_under_merged and min(row) > min(above) and _is_labels(rows, at)
 
 
 def _groups_columns(rows: Sequence[Row], at: int, columns: Sequence[int]) -> bool:

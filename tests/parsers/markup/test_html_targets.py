@@ -58,7 +58,7 @@ def test_a_long_table_is_cut_between_rows_and_repeats_its_header(pages):
     assert len(tables) > 2
     assert {table.rows[0] for table in tables} == {("Name", "Debit", "Credit")}
     assert [row for table in tables for row in table.rows[1:]] == rows
-    assert [page.number for page in found if "Debit" in page.text] == [1]
+    assert all(page.text.startswith("Name\tDebit\tCredit\nFirm") and len(page.text) <= 4000 for page in found)
 
 
 TAGS = ["table", "tr", "td", "td colspan=3", "th rowspan=2", "thead", "p", "h2", "ul", "li", "pre", "br", "caption"]
@@ -110,3 +110,9 @@ def test_ruby_does_not_split_its_word_and_its_reading_is_still_searched(pages, p
 def test_raised_numbers_stay_apart_from_their_words(pages):
     html = 'rainfall<sup><a href="#n">12</a></sup>, silt<span style="vertical-align: super">3</span>, H<sub>2</sub>O'
     assert pages(html + ", 1<sup>st</sup>")[0].text == "rainfall¹², silt³, H2O, 1st"
+
+
+@pytest.mark.parametrize("value", ["<table><tr><td>700<td>due</table>", "<h4>700</h4>due"])
+def test_a_table_or_heading_in_a_cell_stays_under_a_header_that_is_not_marked(pages, value):
+    (page,) = pages(f"<table><tr><td>Name<td>Debit<td>Credit<tr><td>Acme<td><td>{value}<tr><td>Bee<td>5<td></table>")
+    assert page.text == "Name\tDebit\tCredit\nAcme\t\t700 due\nBee\t5"

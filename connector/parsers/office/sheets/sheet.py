@@ -2,9 +2,9 @@
 
 import heapq
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +20,7 @@ from connector.content.tables import (
     repeated_columns,
     row_size,
     split_row,
+    starts_table,
 )
 from connector.content.writer import XhtmlWriter
 
@@ -91,13 +92,14 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
     top = list(islice(rows, SAMPLE_ROWS))
     sample = [entry for entry in top if not isinstance(entry, Line)]
     names = [sample[index] for index in find_header([row for _, row in sample])]
+    further: dict[int, Row] = {}  # the headers of the tables below the first
     count = written = 0
 
     def write(part: _Part, is_last: bool) -> None:
         nonlocal count, written
         count += 1
         whole = is_last and count == 1
-        spans = _spans(part, names)
+        spans = _spans(part, names, further)
         if whole and len(part.columns) == 1:  # as often lines of text as a table
             spans = [Span(PLAIN, span.text) if span.is_rows else span for span in spans]
         text, structure = join(spans)
@@ -114,12 +116,14 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
         written += len(text)
 
     part = _Part()
-    header_size = min(sum(row_size(row) for _, row in names), PAGE_CHARACTERS // 2)
     cut_header = max((number for number, row in names if row_size(row) > PAGE_CHARACTERS), default=0)
-    for number, item in _items(chain(top, rows), sheet.notes, names[0][0] if names else 0):
+    entries = _noting_headers(chain(top, rows), names[-1][0] if names else 0, further)
+    for number, item in _items(entries, sheet.notes, names[0][0] if names else 0):
         leaves_cut_header = cut_header and part.items and part.items[-1][0] == cut_header  # it names only some columns
         if leaves_cut_header or not part.add(number, item):
             write(part, is_last=False)
+            names = [(at, further[at]) for at, _ in part.items if at in further][-1:] or names
+            header_size = min(sum(row_size(row) for _, row in names), PAGE_CHARACTERS // 2)
             part = _Part(columns=repeated_columns(row for _, row in names), characters=header_size)
             part.add(number, item)
     if part.items or sheet.name:
@@ -127,13 +131,43 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
     return written
 
 
-def _spans(part: _Part, names: Sequence[NumberedRow]) -> list[Span]:
+def _noting_headers(
+    entries: Iterable[NumberedRow | Line], after: int, headers: dict[int, Row]
+) -> Iterator[NumberedRow | Line]:
+    """The entries. A header below an empty row, or below that and a title, is in `headers` before it is passed on."""
+    held: NumberedRow | None = None
+    notes: list[Line] = []
+    last, is_apart = 0, False
+    for entry in entries:
+        if isinstance(entry, Line):
+            if held:
+                notes.append(entry)
+            else:
+                yield entry
+            continue
+        number, row = entry
+        if held:
+            if row_size(held[1]) <= PAGE_CHARACTERS // 2 and starts_table(held[1], row):
+                headers[held[0]] = held[1]
+            yield from (held, *notes)
+            held, notes = None, []
+        is_apart, last = is_apart or number > last + 1, number
+        if is_apart and len(row) > 1 and number > after:
+            held = entry
+        else:
+            yield entry
+        is_apart = is_apart and len(row) == 1
+    if held:
+        yield from (held, *notes)
+
+
+def _spans(part: _Part, names: Sequence[NumberedRow], further: Container[int]) -> list[Span]:
     """The page's lines, with the header that it repeats. Columns that are empty on it are left out."""
     numbered = [(number, item) for number, item in part.items if not isinstance(item, Span)]
     rows = [row for _, row in numbered]
     last_name = names[-1][0] if names else 0
     code, repeated = f"t{sum(number <= last_name for number, _ in numbered)}", ""
-    if names and code == "t0":
+    if names and code == "t0" and not (numbered and numbered[0][0] in further):
         table = later_part(rows, [row for _, row in names])
         cells = iter(table.rows[table.header :])
         if rows and 0 < len(header := rows_text(table.rows[: table.header])) <= _LONGEST_REPEATED_HEADER:
@@ -141,11 +175,15 @@ def _spans(part: _Part, names: Sequence[NumberedRow]) -> list[Span]:
     else:
         cells = iter(dense_rows(rows, part.columns))
     spans: list[Span] = []
-    for is_text, run in groupby((item for _, item in part.items), lambda item: isinstance(item, Span)):
+    for is_text, run in groupby(part.items, lambda entry: isinstance(entry[1], Span)):
         if is_text:
-            spans += (item for item in run if isinstance(item, Span))
-        else:
-            spans.append(Span(code, repeated + rows_text(islice(cells, len(list(run))))))
+            spans += (item for _, item in run if isinstance(item, Span))
+            continue
+        numbers = [number for number, _ in run]
+        starts = [at for at, number in enumerate(numbers) if not at or number in further]
+        for start, end in pairwise([*starts, len(numbers)]):
+            lines = repeated + rows_text(islice(cells, end - start))
+            spans.append(Span("t1" if numbers[start] in further else code, lines))
             code, repeated = MORE_ROWS, ""
     return spans
 

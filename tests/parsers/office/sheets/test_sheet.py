@@ -124,3 +124,30 @@ def test_empty_and_covered_cells_of_an_ods_keep_their_columns(tmp_path):
 )
 def test_a_formula_without_a_result_shows_its_text_but_claims_no_result(tmp_path, formula, shown):
     assert workbook(tmp_path, [("a", formula)])[0].text == f"a\t{shown}".strip()
+
+
+@pytest.mark.parametrize("save", [workbook, csv])
+@pytest.mark.parametrize(
+    "above",
+    [
+        [("Prepared by", "Ann Lee", "Status", "Draft"), ()],
+        [("Ledger",), ("Account:", "4711", "Period:", "March"), ()],
+        [("Item", "Count", "Price", "Total"), *[("Rope", "3", "4", "12")] * 40, (), ("Ledger",)],
+    ],
+    ids=["names and values", "an account's number", "another table"],
+)
+def test_later_parts_repeat_the_header_of_their_own_table(tmp_path, save, above):
+    pages = save(tmp_path, [*above, HEADER, *long_ledger(1000)])
+    assert {page.text.partition("\n")[0] for page in pages[1:]} == {"\t".join(HEADER)}
+    assert {page.blocks[-1].rows[0] for page in pages} == {HEADER}
+    assert [row for page in pages for row in page.blocks[-1].rows[1:]] == long_ledger(1000)
+
+
+def test_rows_after_an_empty_one_stay_in_their_table(tmp_path):
+    rows = [*LEDGER, (), ("Cobalt", "n/a", "n/a", "n/a"), ("Dune", "1", "2", "3"), (), *LEDGER[1:]]
+    assert csv(tmp_path, rows)[0].blocks == [Table(tuple(filter(None, rows)))]
+
+
+def test_the_names_under_a_merged_one_are_part_of_the_header(tmp_path):
+    pages = workbook(tmp_path, [("Name", "First half", "", "Balance"), ("", "Debit", "Credit"), *long_ledger(600)])
+    assert pages[1].text.startswith("Name\tFirst half\t\tBalance\n\tDebit\tCredit\nFirm")
