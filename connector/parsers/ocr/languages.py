@@ -1,5 +1,10 @@
 """Tesseract's codes for the languages and scripts that a page can turn out to be in."""
 
+import re
+
+from connector.language.function_words import FUNCTION_WORDS
+from connector.language.stemming import stemmed_as
+
 
 class Automatic(tuple[str, ...]):
     """The default `languages`: these first, and then the page's own.
@@ -52,3 +57,20 @@ def name_of(code: str) -> str:
 
 def is_known(code: str) -> bool:
     return any(own == code for _, _, own, _ in _ENTRIES)
+
+
+def has_sentences_in(code: str, text: str, *, is_misread: bool) -> bool:
+    """Names, places, dishes and abbreviations on an English page also look like a language's function words.
+
+    Sentences have these in lower case, among longer words, and few English ones. Where a language has hardly any
+    function words, running text that was misread is the sign.
+    """
+    iso = next((iso for _, iso, own, _ in _ENTRIES if own == code), "")
+    own, english = (set(FUNCTION_WORDS.get(each, "").split()) for each in (stemmed_as(iso) or iso, "en"))
+    words = re.findall(r"[^\W\d_]{2,}", text)
+    lower = [word for word in words if word.islower()]
+    signs, english_signs = len((own - english).intersection(lower)), len((english - own).intersection(lower))
+    longer = sum(len(word) > 3 for word in lower)
+    if is_misread and not english_signs and 2 * longer > len(words):
+        return True
+    return signs >= 3 * max(english_signs, 1) and longer >= max(3, len(words) / 10)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from connector.language.detection import file_language
 from connector.parsers.ocr import tesseract
-from connector.parsers.ocr.languages import Automatic, code_of, codes_in, is_known
+from connector.parsers.ocr.languages import Automatic, code_of, codes_in, has_sentences_in, is_known
 from connector.parsers.ocr.reading import (
     ENOUGH_WORDS,
     Reading,
@@ -121,7 +121,7 @@ class _Recognition:
         own = code_of(file_language([first.text]))
         if own in self._languages:
             return first
-        if own and (len(first.words) >= _PROSE_WORDS or own in (tesseract.installed() or ())):
+        if own and (own in (tesseract.installed() or ()) or _is_prose_in(own, first)):
             return self._again(first, own)
         others = sorted(filter(is_known, (tesseract.installed() or frozenset()).difference(self._languages)))
         is_doubtful = any(word.confidence < 90 and sum(map(str.isalpha, word.text)) > 3 for word in first.words)
@@ -135,3 +135,9 @@ class _Recognition:
             return replace(first, lacking=languages[0]) if is_upright(first) else first
         reading = self._recognise(languages, first.turn)
         return reading if mean_confidence(reading.words) > mean_confidence(first.words) - 2 else first
+
+
+def _is_prose_in(code: str, reading: Reading) -> bool:
+    words = reading.words
+    is_misread = 10 * sum(word.confidence < _WELL_READ for word in words) > len(words)
+    return len(words) >= _PROSE_WORDS and has_sentences_in(code, reading.text, is_misread=is_misread)

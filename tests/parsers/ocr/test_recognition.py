@@ -76,6 +76,18 @@ def test_a_missing_language_is_named_and_then_used(parse, only_english, text, na
     assert parse(printed(text)).pages[0].text.split() == text.split()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Attendees: Maria de la Cruz, Juan del Rio, Ana de los Santos, Pieter van der Berg, John Smith (Chair)",
+        "Branch offices: Los Angeles CA, Las Vegas NV, El Paso TX, La Jolla CA, Del Mar CA, Wilmington DE",
+        "Dinner menu: Soupe du jour, Coq au vin with mash, Steak a la carte, Pain et beurre. Service not included",
+    ],
+)
+def test_foreign_names_on_an_english_page_ask_for_no_language(parse, only_english, text):
+    assert parse(printed(text)).failure is None
+
+
 def test_languages_that_are_given_are_the_only_ones(parse):
     result = parse(printed(GERMAN), OcrParser(("eng",)))
     assert ("Hafens" in result.pages[0].text, "ü" in result.pages[0].text, result.failure) == (True, False, None)
