@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from connector.blocks.types import Block, ListItem, Note, NoteKind, Paragraph, Table
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
+from connector.errors import ParseError
 from connector.parsers.base import Input
 from connector.parsers.office.librevenge.calls import Call, read_calls
 
@@ -30,6 +31,16 @@ def write_document(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
                         flow.block(block)
                     else:
                         flow.cut()
+    if _ends_before_its_text(source):
+        raise ParseError("the document is incomplete: it ends before its text", "restore it, or save it again")
+
+
+def _ends_before_its_text(source: Input) -> bool:
+    """libwpd takes such a file for an empty one. The header says where the text starts; on a Mac, high byte first."""
+    with open(source.path, "rb") as file:
+        header, size = file.read(10), file.seek(0, 2)
+    start = min(int.from_bytes(header[4:8], "little"), int.from_bytes(header[4:8], "big"))
+    return header.startswith(b"\xffWPC") and start > size
 
 
 class _Reader:

@@ -68,3 +68,7 @@ def test_a_damaged_drawing_fails_with_a_remedy(parse):
     failure = parse(vsdx({"One": ["text"]})[:200]).failure
     assert failure.status == "failed"
     assert "save it again" in failure.remedy
+
+
+def test_a_drawing_whose_pages_are_lost_is_not_called_empty(parse):
+    assert parse(vsdx({})).failure is not None

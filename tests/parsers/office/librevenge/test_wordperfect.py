@@ -66,3 +66,7 @@ def test_a_table_keeps_its_columns(parse):
 
 def test_a_document_with_a_password_is_encrypted(parse):
     assert parse(wpd(b"scrambled", password_checksum=0x1234)).failure.status == "encrypted"
+
+
+def test_a_file_that_ends_before_its_text_is_not_called_empty(parse):
+    assert parse(struct.pack("<4sI4BH2x", b"\xffWPC", 600, 1, 10, 0, 1, 0) + bytes(200)).failure is not None
