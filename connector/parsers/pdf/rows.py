@@ -37,7 +37,10 @@ def find_rows(lines: Sequence[Line]) -> Iterator[Block | Rows]:
     for found, stacks in _judged(list(_side_by_side(_with_bullets(lines)))):
         if not found:
             for line in chain(*stacks):
-                if text and _continues(text[-1][-1], line):
+                if rows and not text and _is_lone_value(line, rows, bottom):
+                    rows.append([Cell(line.text.strip(), line.left, line.right, line)])
+                    bottom = line.bottom
+                elif text and _continues(text[-1][-1], line):
                     text[-1].append(line)
                 else:
                     text.append([line])
@@ -85,6 +88,14 @@ def _ended(rows: Sequence[Sequence[Cell]], text: Sequence[_Stack]) -> Iterator[B
     if rows:
         yield Rows(aligned(rows), [row[-1].line for row in rows])
     yield from map(block_of, text)
+
+
+def _is_lone_value(line: Line, rows: Sequence[Sequence[Cell]], bottom: float) -> bool:
+    """A number right under a table, such as a sum, that lines up with one of its later columns."""
+    if not (-line.height / 2 < line.top - bottom < line.height and _NUMERIC.fullmatch(line.text)):
+        return False
+    cells = (cell for row in (rows[0], *rows[-_TALL:]) for cell in row[1:])
+    return any(abs(cell.left - line.left) < 1 or abs(cell.right - line.right) < 1 for cell in cells)
 
 
 def _is_same_table(last: Sequence[Cell], bottom: float, labels: Sequence[Line], row: Sequence[Cell]) -> bool:

@@ -79,3 +79,13 @@ def test_bullets_and_wide_gaps_in_a_line_make_no_table(page, read):
         write(page, item, 100, 200 + 14 * at)
     write(page, "Then wait for the tide.", write(page, "Let it dry.", baseline=260) + 12, 260)
     assert rows_of(read(page)) == [["1. Scrape the hull"], ["2. Paint it"], ["Let it dry. Then wait for the tide."]]
+
+
+@pytest.mark.parametrize("to_the_right", [False, True])
+@pytest.mark.parametrize("below", [[], LEDGER[1:3]])
+def test_a_number_that_is_alone_in_its_row_keeps_its_column(page, read, to_the_right, below):
+    table = [*LEDGER[:3], ["", "30"], *below]
+    for row, cells in enumerate(table):
+        for column, text in enumerate(cells):
+            write_cell(page, text, row, column, 16, to_the_right and bool(column))
+    assert rows_of(read(page)) == table

@@ -6,7 +6,7 @@ from connector.parsers.pdf.layout import Block, Line, block_of
 
 _INITIAL = re.compile(r"""["'“‘«„]?([^\W\d_a-z])['’]? ?""")
 # A line of one capital, or one that starts with a capital which is no word.
-_SIGN = re.compile(r"""\n["'“‘«„]?[A-ZÀ-ÞΑ-ΩА-Я](?:['’]? ?\n|(?<![AIOÀВИКОСУЯ]) [^\W\d_]{2})""")
+_SIGN = re.compile(r"""\n["'“‘«„]?[A-ZÀ-ÞΑ-ΩА-Я](?:['’]? ?\n|(?<![AIÀВИКОСУЯ]) [^\W\d_]{2}| [lmnr][b-df-hj-np-tv-x])""")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
 _WORDS = "AIOÀEYВИКОСУЯ"  # capitals that are also words
 _LARGER = 1.6

@@ -43,3 +43,9 @@ def test_the_rest_of_the_page_can_show_that_it_is_a_word(page, read):
 def test_the_letter_beside_a_glossary_entry_stays(page, read):
     write_paragraph(page, "B", "Ballast is carried for stability")
     assert {"B", "Ballast"} <= set(read(page).text.split())
+
+
+@pytest.mark.parametrize(("initial", "first"), [("O", "ceans of the south"), ("A", "rchers of the coast")])
+def test_a_raised_first_letter_that_is_a_word_too_joins_its_own(page, read, initial, first):
+    write(page, first, write(page, initial, size=24) + 2)
+    assert read(page).text == initial + first

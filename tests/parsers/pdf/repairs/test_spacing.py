@@ -50,3 +50,24 @@ def test_an_ocr_layer_may_place_each_spaced_word_by_itself(page, read):
 def test_single_letters_that_are_no_word_stay_apart(page, read, text):
     write(page, text)
     assert read(page).text == text
+
+
+@pytest.mark.parametrize("text", ["Grade A B A C E", "for i in a e i o u; do"])
+def test_a_few_letters_in_a_sentence_stay_apart(page, read, text):
+    write(page, text)
+    assert read(page).text == text
+
+
+def test_a_table_of_single_letters_keeps_its_columns(page, read):
+    rows = ["Task R A C I", "Plan A R I C", "Ship C A R I"]
+    for down, row in enumerate(rows):
+        for across, cell in enumerate(row.split()):
+            write(page, cell, 72 + 30 * bool(across) + 19 * across, 200 + 16 * down, size=11)
+    assert read(page).text == "\n".join(rows).replace(" ", "\t")
+
+
+@pytest.mark.parametrize("text", ["Rhythm Lynx", "FAQ"])
+def test_a_spaced_word_with_rare_pairs_of_letters_is_found(page, read, text):
+    write_spaced(page, text, 0.3)
+    found = read(page)
+    assert set(text.split()) <= set(f"{found.text} {found.spellings}".split())
