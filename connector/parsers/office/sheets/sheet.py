@@ -149,7 +149,8 @@ def _noting_headers(
         if held:
             if row_size(held[1]) <= PAGE_CHARACTERS // 2 and starts_table(held[1], row):
                 headers[held[0]] = held[1]
-            yield from (held, *notes)
+            yield held
+            yield from notes
             held, notes = None, []
         is_apart, last = is_apart or number > last + 1, number
         if is_apart and len(row) > 1 and number > after:
@@ -158,7 +159,8 @@ def _noting_headers(
             yield entry
         is_apart = is_apart and len(row) == 1
     if held:
-        yield from (held, *notes)
+        yield held
+        yield from notes
 
 
 def _spans(part: _Part, names: Sequence[NumberedRow], further: Container[int]) -> list[Span]:
