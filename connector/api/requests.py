@@ -72,6 +72,8 @@ def targets_of(
     )
     for name in () if request.sources else source_list.dormant():
         log.warning("the source %s is not in this configuration, so it is left as it is", name)
+        if name in source_list.abandoned():
+            log.warning("its files are hidden from readers until you put it back, or remove it with pagedex remove")
     if not targets:
         raise ConfigError("there is no source to index", "run: pagedex index FOLDER")
     for target in targets:

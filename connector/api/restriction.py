@@ -73,10 +73,12 @@ class Policy:
             version = None
         known = self._known
         if known is None or known[0] != version:
-            sources = assembly.source_list_of(self._settings).sources()
+            source_list = assembly.source_list_of(self._settings)
+            sources, hidden = source_list.sources(), source_list.abandoned() | source_list.with_new_permissions()
             urls = [each.url for each in sources if each.restricted]
             names = (each.name for each in sources if any(relative_to(each.url, url) == b"" for url in urls))
-            known = self._known = (version, sources, frozenset(names))
+            shown = [each for each in sources if each.name not in hidden]
+            known = self._known = (version, shown, frozenset(hidden.union(names)))
         return known[1:]
 
 

@@ -101,7 +101,7 @@ class Engine:
         with self._lock:
             known = {name: target.source for name, target in self.targets.items()}
             for name, source in (known | {source.name: source for source in sources}).items():
-                target = Target(source, skip=source_list.skipped_by(source))
+                target = source_list.target_for(source)
                 if self._stopped or self.targets.get(name) == target:
                     continue
                 self._unfollow(name)

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from connector.advice import source_argument
 from connector.errors import ConfigError, StoreError, StoreUnavailableError
+from connector.ingest.state.unlisted import Unlisted
 from connector.sources.opening import default_name, normalize_url, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
 
@@ -27,12 +28,14 @@ class Target:
     """A source to sync: the files at or under `paths`, except at or under `skip`.
 
     Only a source that was `named`, or is the only one, counts as emptied on purpose when its folder is missing.
+    `restricted_inside` are those of `skip` that are restricted sources.
     """
 
     source: SourceSettings
     paths: tuple[bytes, ...] = (b"",)
     skip: frozenset[bytes] = frozenset()
     named: bool = False
+    restricted_inside: frozenset[bytes] = frozenset()
 
     @property
     def whole(self) -> bool:
@@ -76,6 +79,19 @@ class SourceList:
             name for name, record in records if record.needs_config or (record.configured and self._has_config)
         )
 
+    def abandoned(self) -> set[str]:
+        """Those that the configuration no longer has, and whose pages may outlive their readers' right to them."""
+        records = self._records.items() if self._has_config else ()
+        left = {name: record.source for name, record in records if record.configured and name not in self._in_use}
+        urls = [each.url for each in self.sources() if each.restricted and each.name not in left]
+        return {name for name, each in left.items() if each.permissions or any(_overlap(each.url, url) for url in urls)}
+
+    def with_new_permissions(self) -> set[str]:
+        """Those whose pages have rules that were made from `readers` alone, which no longer suffice."""
+        before = (name for name, record in self._stored.items() if not record.source.permissions)
+        restricted = (name for name in before if self._stored[name].source.restricted and name in self._records)
+        return {name for name in restricted if self._records[name].source.permissions}
+
     def find(self, given: str) -> SourceSettings | None:
         """The source of this name, or at this place."""
         name = given if given in self._records else self._name_at(normalize_url(given))
@@ -105,8 +121,11 @@ class SourceList:
         return [replace(self.target(found, paths), named=found in named) for found, paths in parts.items()]
 
     def target(self, name: str, paths: Iterable[bytes] = (b"",)) -> Target:
-        source = self._settings(name)
-        return Target(source, outermost(paths), self.skipped_by(source))
+        return replace(self.target_for(self._settings(name)), paths=outermost(paths))
+
+    def target_for(self, source: SourceSettings) -> Target:
+        inner = (relative_to(each.url, source.url) for each in self.sources() if each.restricted)
+        return Target(source, skip=self.skipped_by(source), restricted_inside=frozenset(filter(None, inner)))
 
     def skipped_by(self, source: SourceSettings) -> frozenset[bytes]:
         """An enclosing source skips those inside it, and every source skips the data folder."""
@@ -120,7 +139,10 @@ class SourceList:
     def save(self, names: Iterable[str]) -> None:
         with _WRITING:
             self._stored = _load(self._path)
-            self._write(self._stored | {name: _stored_form(self._records[name]) for name in names})
+            saved = {name: _stored_form(self._records[name]) for name in names}
+            for name in self.with_new_permissions().intersection(saved):
+                Unlisted(self._path.parent).add(name)
+            self._write(self._stored | saved)
 
     def forget(self, name: str) -> None:
         with _WRITING:
@@ -205,6 +227,10 @@ def outermost(paths: Iterable[bytes]) -> tuple[bytes, ...]:
     if b"" in given:
         return (b"",)
     return tuple(sorted(p for p in given if not any(p[:at] in given for at, byte in enumerate(p) if byte == ord("/"))))
+
+
+def _overlap(one: str, other: str) -> bool:
+    return relative_to(one, other) is not None or relative_to(other, one) is not None
 
 
 def _public(source: SourceSettings) -> SourceSettings:

@@ -1,4 +1,4 @@
-"""The restricted sources whose last listing failed. Their permissions may have changed unseen, so they are hidden.
+"""The restricted sources that are hidden until they are listed: the last listing failed, or `permissions` is new.
 
 Each is an empty file, not a note in the ledger, so that a search need not open the ledger.
 """

@@ -87,6 +87,8 @@ class Lister:
             return None
         if revoker:
             revoker.after_listing(target, self.permissions[name], self.worklist)
+        elif self.revoker and target.restricted_inside:
+            self.revoker.after_unrestricted_listing(target, self.worklist)
         for path in unreadable:
             self.worklist.spare(name, path.rstrip(b"/"))
         return listing

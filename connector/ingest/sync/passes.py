@@ -108,9 +108,9 @@ class Passes:
     def revoke(self, target: Target, token: CancelToken) -> None:
         """Only the step of a pass that takes files away from readers."""
         with closing(Worklist(self.extractor.scratch)) as worklist, closing(open_source(target.source)) as source:
-            if permissions := open_permissions(source):
+            if (permissions := open_permissions(source)) or target.restricted_inside:
                 revoker = Revoker(self.ledger, self.index, self.locks, token, self.ledger.next_revision())
-                found = {target.source.name: permissions}
+                found = {target.source.name: permissions} if permissions else {}
                 lister = Lister(self.ledger, worklist, self.shard, Options(), token, Report(), found, revoker)
                 lister.list(target, source)
 

@@ -18,6 +18,7 @@ from connector.ingest.state.source_list import Target
 from connector.ingest.state.unlisted import Unlisted
 from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.worklist import Worklist
+from connector.sources.locations import inside
 from connector.sources.permissions.base import Permissions, version_of, with_version
 
 # Versions for a fingerprint. No listing shows them, so the file is visited when it is next listed.
@@ -43,6 +44,13 @@ class Revoker:
             self.index.refresh()
         if target.whole:
             Unlisted(self.ledger.db.path.parent).discard(name)
+
+    def after_unrestricted_listing(self, target: Target, worklist: Worklist) -> None:
+        """Hide the files that a restricted source has taken over. Their deletion comes last, and may be held back."""
+        name, folders = target.source.name, target.restricted_inside
+        taken = (path for path in worklist.gone(name) if any(inside(path, each) is not None for each in folders))
+        if self._narrow(name, self._still_shown(name, taken), Permissions(readers=())):
+            self.index.refresh()
 
     def after_failed_listing(self, target: Target) -> None:
         Unlisted(self.ledger.db.path.parent).add(target.source.name)
@@ -73,7 +81,7 @@ class Revoker:
             if (placement := stored.get(row.id)) is None:
                 broken.append(row)
                 continue
-            if not _is_settled(row):
+            if not _is_settled(row) or (not placement.access and permissions.limit == NOBODY):
                 moves.append((row, replace(placement, access=NOBODY)))
             elif (
                 placement.access and (rules := placement.access & _rules_now(permissions, row.path)) != placement.access

@@ -27,6 +27,7 @@ class Permissions:
 
     def __init__(self, readers: Iterable[str] | None) -> None:
         self.limit = ANY_READER if readers is None else Rules.only(readers)
+        self._version = f"readers:{self.limit.id}"  # not that of an open folder, whose files have rules of their own
 
     def versioned(self, listing: Iterable[Entry | Unreadable]) -> Iterator[Entry | Unreadable]:
         """The listing with a version on each fingerprint. Raises `SourceError` if none of them can be read."""
@@ -40,13 +41,13 @@ class Permissions:
 
     def read(self, path: bytes) -> Reading:
         """Raises `FileGoneError`, or `SourceError` if the file's permissions cannot be read."""
-        return Reading(self.limit, self.limit.id)
+        return Reading(self.limit, self._version)
 
     def _start_listing(self) -> None:
         """Forget what an earlier listing saw."""
 
     def _listed_version(self, path: bytes) -> str:
-        return self.limit.id
+        return self._version
 
 
 def without_version(fingerprint: str) -> str:
