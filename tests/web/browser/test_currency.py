@@ -16,10 +16,8 @@ TOKEN = {"Authorization": "Bearer hush"}
 READER = {"extra_http_headers": TOKEN | {"X-User": "bob"}}
 
 
-@pytest.fixture(scope="module")
-def live(tmp_path_factory):
-    """A daemon whose files change. It reads a `.slow` file only once the file `gate` exists."""
-    workspace = Workspace(tmp_path_factory.mktemp("live"))
+def gated(workspace):
+    """It has a token, and a `.slow` file is read only once the file `gate` exists."""
     wait = f'until [ -e {workspace.folder}/gate ]; do sleep 0.2; done; cat "$0"'
     workspace.settings |= {
         "daemon": {"token": "hush", "settle_seconds": 0.1},
@@ -28,6 +26,13 @@ def live(tmp_path_factory):
             "rules": [{"parser": "command", "path": ["*.slow"], "options": {"command": ["sh", "-c", wait, "{input}"]}}]
         },
     }
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory):
+    """A daemon whose files change."""
+    workspace = gated(Workspace(tmp_path_factory.mktemp("live")))
     for number in range(6):
         workspace.write(f"{number}.txt", f"Ballast {number}")
     make_pdf(workspace.docs / "shared.pdf", ["Shared"])
@@ -79,6 +84,14 @@ def test_a_reader_is_told_that_results_are_incomplete_and_then_that_they_have_ch
     button(page, "Show them").click()
     expect(page.locator(".file")).to_have_count(2)
     expect(page.locator("#remarks")).to_be_empty()
+
+
+def test_results_are_incomplete_until_the_first_pass_ends(visit, start, workspace):
+    gated(workspace).write("a.slow", "Medlars")
+    page = visit(f"{start(workspace).url}/?q=medlars", control_clock, **READER)
+    pass_time(page, page.get_by_text("Files are still being indexed for the first time."), seconds=5)
+    (workspace.folder / "gate").touch()
+    pass_time(page, page.locator("#results:has(#remarks:empty) .hit"), seconds=5)
 
 
 def test_a_shared_link_to_an_original_leads_through_the_sign_in(visit, live):

@@ -48,6 +48,9 @@ def test_facets_exclusion_the_viewer_and_originals(visit, start, workspace, requ
     expect(page.locator("#members a")).to_have_text(["memo.md"])
     page.locator(".facet[title='/reports']").click()
     expect(page.locator(".file h2")).to_have_text(["year.pdf"])
+    button(page, "2 more pages").click()
+    expect(page.locator(".hit")).to_have_count(5)
+    page.locator(".hit").first.click()
     for number in range(1, 5):
         expect(page.locator("#hit-count")).to_have_text(f"{number} of 5")
         expect_page(page, number)
