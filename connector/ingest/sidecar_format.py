@@ -1,5 +1,6 @@
 """Reading the YAML of a sidecar."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import islice
@@ -20,6 +21,7 @@ MAX_CHARACTERS = 2000
 _WRAPPERS = frozenset({"external", "tags"})  # FSCrawler wants its users' fields under the first
 _NULL = "tag:yaml.org,2002:null"
 _MERGE = "tag:yaml.org,2002:merge"
+_NUMBER_SIGN = re.compile(r" +#[0-9]")
 
 
 def read_tags(data: bytes) -> Tags:
@@ -56,6 +58,7 @@ def _text(data: bytes) -> str:
 def _flattened(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """Each branch gives something, so that the limit on values also bounds what aliases can multiply."""
     if isinstance(node, yaml.ScalarNode) or not node.value:
+        _refuse_cut_number(node)
         yield ".".join(keys), _clean(node) if node.value and node.tag != _NULL else ""
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
@@ -65,8 +68,22 @@ def _flattened(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[str, st
             if not isinstance(key, yaml.ScalarNode):
                 raise ValueError(f"line {key.start_mark.line + 1} has a list or braces in place of a name")
             is_wrapper = key.tag == _MERGE or (not keys and key.value.lower() in _WRAPPERS)
-            yield from _flattened(value, keys if is_wrapper else (*keys, _clean(key)))
+            if is_wrapper and isinstance(value, yaml.ScalarNode) and not value.style:  # tags: urgent, old
+                yield from (
+                    (name, word.strip()) for name, words in _flattened(value, keys) for word in words.split(",")
+                )
+            else:
+                yield from _flattened(value, keys if is_wrapper else (*keys, _clean(key)))
+
+
+def _refuse_cut_number(node: yaml.Node) -> None:
+    """To YAML the end of `matter: Case #12` is a comment, which would make one value of all cases."""
+    end = node.end_mark
+    if isinstance(node, yaml.ScalarNode) and not node.style and _NUMBER_SIGN.match(end.buffer or "", end.pointer):
+        raise ValueError(f"the # in line {end.line + 1} starts a comment: put the value in quotes, or a space after #")
 
 
 def _clean(node: yaml.Node) -> str:
-    return unicodedata.normalize("NFC", one_line(node.value))
+    """JSON escapes a rare character as two halves, which PyYAML leaves apart."""
+    joined = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFC", one_line(joined))

@@ -31,6 +31,20 @@ def test_values_stay_as_typed_and_lists_repeats_and_nesting_lose_nothing():
 
 
 @pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("tags: urgent, old", ["urgent", "old"]),
+        ("tags: 'Smith, John'", ["Smith, John"]),
+        ("client: Smith, John # 2 matters", ["Smith, John"]),
+        ("matter: 'Case #12' #13\n#14", ["Case #12"]),
+        (r'{"client": "\ud842\udfb7\u7530"}', ["𠮷田"]),
+    ],
+)
+def test_commas_comments_and_escapes_mean_what_the_writer_meant(text, values):
+    assert [value for _, value in read_tags(text.encode())] == values
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("client:acme", "space after the colon"),
@@ -41,8 +55,10 @@ def test_values_stay_as_typed_and_lists_repeats_and_nesting_lose_nothing():
         ("a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "over 1,000 values"),
         ("a: " + "b" * 3000, "characters"),
         ("#" * 300_000, "bytes"),
+        ("a: b\nmatter: Case #12", "# in line 2"),
+        ("matter: #12", "# in line 1"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_what_cannot_be_read_names_its_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
