@@ -39,3 +39,9 @@ def test_a_number_on_or_under_the_line_is_part_of_its_word(page, read, rise, siz
 def test_a_line_that_runs_up_or_down_has_no_raised_numbers(page, read, angle):
     write(page, "sha256 and 10base", baseline=400, rotate=angle)
     assert read(page).text == "sha256 and 10base"
+
+
+@pytest.mark.parametrize(("rise", "text"), [(4, "It fell in 2019 12"), (0, "It fell in 201912")])
+def test_a_raised_number_is_no_part_of_a_year(page, read, rise, text):
+    write(page, "12", write(page, "It fell in 2019"), 200 - rise, size=8)
+    assert read(page).text == text
