@@ -318,12 +318,12 @@ class Engine:
 
     def _run_stages(self, work: Work) -> None:
         """What is still pending afterwards was delayed or cancelled, and is tried again ever less often."""
-        sources, finished = [target.source for target in list(self.targets.values())], False
+        targets, finished = list(self.targets.values()), False
         try:
-            self.indexer.run_stages(sources, work.token, work.report)
+            self.indexer.run_stages(targets, work.token, work.report)
             if work.report.problems:
                 log_pass(work.report, self._advise)
-            finished = not any(self.indexer.ledger.pending.totals(source.name) for source in sources)
+            finished = not any(self.indexer.ledger.pending.totals(target.source.name) for target in targets)
         finally:
             self._stage_delays = 0 if finished or work.token.cancelled.is_set() else self._stage_delays + 1
             if not finished:

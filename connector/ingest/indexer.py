@@ -29,7 +29,6 @@ from connector.ingest.sync.passes import Passes
 from connector.ingest.sync.rebuild import fill
 from connector.ingest.sync.recovery import adopt
 from connector.ingest.sync.report import Options, Report
-from connector.sources.settings import SourceSettings
 
 log = logging.getLogger(__name__)
 
@@ -75,8 +74,8 @@ class Indexer:
         self.index = index
         self.extractor = extractor
         self._destination = destination
-        self._sources: dict[str, SourceSettings] = {}
-        self._stages = [*(Reparsing(name, lambda: self._passes, self._sources) for name in (PAGING, OCR)), *stages]
+        self._targets: dict[str, Target] = {}
+        self._stages = [*(Reparsing(name, lambda: self._passes, self._targets) for name in (PAGING, OCR)), *stages]
         self._gate = _Gate()
         self._binding = Lock()
         self._text_passes: set[int] = set()
@@ -127,17 +126,17 @@ class Indexer:
                 report.recovered = self._bind(self.index.prepare())
                 self._passes.run(targets, options, token, report, postpone_deletions)
         if not options.text_only:
-            self.run_stages([target.source for target in targets], token, report)
+            self.run_stages(targets, token, report)
         report.seconds = time.monotonic() - started
         if not options.back_off or all(target.whole for target in targets):
             self.ledger.set_note(OWN, "last_run", {"finished": timestamp(datetime.now(UTC)), **report.counts()})
         return report
 
-    def run_stages(self, sources: Sequence[SourceSettings], token: CancelToken, report: Report) -> None:
+    def run_stages(self, targets: Sequence[Target], token: CancelToken, report: Report) -> None:
         """Finish what is pending in these sources."""
         with self._gate.entered(token, alone=False), self._in_data_folder():
-            self._sources.update((source.name, source) for source in sources)
-            self._stage_runner().run([source.name for source in sources], token, report)
+            self._targets.update((target.source.name, target) for target in targets)
+            self._stage_runner().run([target.source.name for target in targets], token, report)
             delete_unused_vectors(self.index, self.ledger)
             self._drop_attempts()
             self.ledger.db.shrink()

@@ -18,6 +18,7 @@ from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.passes import Passes
 from connector.ingest.sync.report import Options, Problem, Report
 from connector.model import display_path
+from connector.sources.locations import inside
 from connector.sources.opening import open_source
 from connector.sources.settings import SourceSettings
 
@@ -31,7 +32,7 @@ class Reparsing(Stage):
 
     name: str
     current_passes: Callable[[], Passes]
-    sources: Mapping[str, SourceSettings]
+    targets: Mapping[str, Target]
     _same_bytes: Locks = field(default_factory=Locks)
 
     rewrites_pages = True
@@ -50,20 +51,21 @@ class Reparsing(Stage):
 
     def run(self, rows: Sequence[Row], token: CancelToken, advance: Callable[[int], None]) -> Sequence[Problem]:
         (row,), ledger, report = rows, self.passes.ledger, Report()
-        settings = self.sources[row.source]
+        target = replace(self.targets[row.source], paths=(row.path,), named=False)
         root, waiting = ledger.get(row.source, row.path), partial(ledger.pending.of_file, *row[:2], (OCR, PAGING))
-        if root is None:
+        is_handed_over = any(inside(row.path, skipped) is not None for skipped in target.skip)
+        if root is None or is_handed_over:  # a visit would give the file back to this source's readers
             return ()
         with self._alone_with([root, *waiting()], token):
             if rows := waiting():
                 try:
-                    self._fill_cache(settings, root, rows, token, advance)
+                    self._fill_cache(target.source, root, rows, token, advance)
                 except FileGoneError:  # a pass deletes it, or says why it does not
                     return ()
                 except (SourceError, WorkerLostError, OSError):  # the visit meets it too, and records it
                     pass
                 ledger.ask_to_revisit(row.source, [row.path])
-                target, options = Target(settings, (row.path,)), Options(back_off=True, finish=True)
+                options = Options(back_off=True, finish=True)
                 self.passes.run([target], options, token, report, postpone_deletions=lambda source: True)
                 if not waiting():
                     self.passes.attempts.drop(each.checksum for each in rows)
