@@ -1,10 +1,15 @@
 """What readers find after the sources' settings have changed."""
 
+import os
+
 import pytest
 
 from connector.access.readers import ANONYMOUS, Reader
+from connector.errors import TransientParseError
 from connector.ingest.sync import listed_file, listing, visit
 from tests.api.test_restriction import ANN, BOB, found, own
+from tests.support import needs
+from tests.support.pdfs import make_scan
 
 
 @pytest.fixture
@@ -83,3 +88,34 @@ def test_a_folder_that_becomes_a_restricted_source_is_taken_from_the_one_around_
     assert found(docs, BOB) == found(docs, ANONYMOUS) == ["/menu.txt"]
     assert docs.index().parsed == 0
     assert (found(docs, ANN), found(docs, ANONYMOUS)) == (["/menu.txt", "/salaries.txt"], ["/menu.txt"])
+
+
+def test_a_pending_stage_does_not_show_a_file_that_a_restricted_source_has_taken_over(docs, top):
+    needs.program("tesseract", "tesseract-ocr")
+    own(make_scan(top / "hr" / "scan.pdf", ["The secret bonus list is here"]), 61001)
+    docs.write("old.txt", "Lost, so that deletions are held back")
+    docs.index(text_only=True)
+    (top / "old.txt").unlink()
+    docs.settings["sources"] = [docs.source, {"name": "hr", "url": str(top / "hr"), "permissions": True}]
+    docs.settings["limits"] = {"max_deletes": 0}
+    assert docs.index().held
+    assert found(docs, BOB) == found(docs, ANONYMOUS) == ["/menu.txt"]
+    assert found(docs, ANN, "bonus") == ["/scan.pdf"]
+
+
+@pytest.mark.parametrize("closed", ["notes/plan.txt", "notes"])
+def test_a_file_that_is_closed_during_a_visit_which_fails_is_taken_away(docs, top, monkeypatch, closed):
+    docs.source["permissions"] = True
+    path = docs.write("notes/plan.txt", "secret plan")
+    docs.index()
+    path.write_text("secret plan, revised")
+
+    def close_and_fail(*_):
+        if (top / closed).stat().st_uid != 61001:
+            os.chown(top / closed, 61001, -1)
+            (top / closed).chmod(0o700)
+        raise TransientParseError("the parser is away")
+
+    monkeypatch.setattr(visit.Visitor, "_extract", close_and_fail)
+    assert docs.index().failed == 1
+    assert (found(docs, ANN, "plan"), found(docs, BOB, "plan")) == (["/notes/plan.txt"], [])

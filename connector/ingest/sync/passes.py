@@ -88,7 +88,7 @@ class Passes:
                 if report.visited < report.planned:
                     token.cancelled.wait(_PAUSE_BEFORE_SECOND_TRY * second_try)
                     self._visit_all(
-                        worklist, sources, permissions, reuse, options, token, report, second_try=second_try
+                        worklist, sources, permissions, revoker, reuse, options, token, report, second_try=second_try
                     )
 
             for listing in listings:
@@ -119,6 +119,7 @@ class Passes:
         worklist: Worklist,
         sources: Mapping[str, Source],
         permissions: Mapping[str, Permissions],
+        revoker: Revoker | None,
         reuse: Reuse,
         options: Options,
         token: CancelToken,
@@ -143,6 +144,7 @@ class Passes:
             options,
             self.attempts,
             permissions,
+            revoker,
         )
         writer = Writer(self.ledger, self.index, worklist, report, dry_run=options.dry_run, second_try=second_try)
         files = ((sources[name], entry) for name, entry in worklist.visits(second_try=second_try))

@@ -55,6 +55,11 @@ class Revoker:
     def after_failed_listing(self, target: Target) -> None:
         Unlisted(self.ledger.db.path.parent).add(target.source.name)
 
+    def during_visit(self, row: Row, permissions: Permissions) -> None:
+        """Narrow a file whose lock the caller holds."""
+        if self._place(*self._narrowed([row], permissions)):
+            self.index.refresh()
+
     def _narrow(self, source: str, paths: Iterator[bytes], permissions: Permissions) -> bool:
         """Keep these files to those who may open them now. Returns whether the index has changed."""
         changed = False

@@ -25,7 +25,7 @@ from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.prefetch import Prefetched
 from connector.ingest.sync.report import Options
 from connector.ingest.sync.reuse import Reuse, StoredPagesChangedError
-from connector.ingest.sync.revocation import was_narrowed
+from connector.ingest.sync.revocation import Revoker, was_narrowed
 from connector.ingest.sync.snapshot import changed_meanwhile, snapshot
 from connector.model import MB
 from connector.sources.base import Entry, Source, remedy_for
@@ -51,6 +51,7 @@ class Visitor:
     options: Options
     attempts: AttemptCache
     permissions: Mapping[str, Permissions]
+    revoker: Revoker | None
 
     def visit(self, source: Source, entry: Entry, prefetched: Prefetched | None) -> None:
         key, began_ns = (source.settings.name, entry.path), prefetched.began_ns if prefetched else time.time_ns()
@@ -58,9 +59,12 @@ class Visitor:
         file = ListedFile(source, entry, self.ledger.get(*key), began_ns, [key])
         try:
             listed = entry._replace(fingerprint=without_version(entry.fingerprint))
-            if self.second_try and (now := source.stat(entry.path)) != listed:
-                file = file._replace(entry=now, keeps_changing=True)
-            file, rules = self._with_rules(file)
+            try:
+                if self.second_try and (now := source.stat(entry.path)) != listed:
+                    file = file._replace(entry=now, keeps_changing=True)
+                file, rules = self._with_rules(file)
+            finally:
+                file = self._narrowed(file) if self.second_try else file
             outcome = self._update(file, prefetched, rules)
         except FileGoneError:
             outcome = Outcome(file, gone=True)
@@ -78,6 +82,13 @@ class Visitor:
         rules, version = permissions.read(file.entry.path)
         entry = file.entry._replace(fingerprint=with_version(file.entry.fingerprint, version))
         return file._replace(entry=entry), rules
+
+    def _narrowed(self, file: ListedFile) -> ListedFile:
+        """A second try that fails keeps the stored pages, and no listing looks at their rules again until its retry."""
+        if not (self.revoker and file.before and (permissions := self.permissions.get(file.key[0]))):
+            return file
+        self.revoker.during_visit(file.before, permissions)
+        return file._replace(before=self.ledger.get(*file.key))
 
     def _update(self, file: ListedFile, prefetched: Prefetched | None, rules: Rules | None) -> Outcome:
         """The steps, from the cheapest way to bring the file up to date to the dearest."""
