@@ -42,7 +42,8 @@ export async function stepHit(by) {
   let hit = where && beyond(pages, chosen(), by);
   if (!hit) {
     const file = await reachFile(by);
-    hit = file && (await current().loadPages(file[0].file.id).catch(tell))?.at(by > 0 ? 0 : -1);
+    const next = file && (await current().loadPages(file[0].file.id).catch(tell));
+    hit = next && (next.at(by > 0 ? 0 : -1) ?? file[0]); // a file that has gone is opened too, which says so
   }
   if (!hit) return;
   open(hit);

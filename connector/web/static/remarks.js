@@ -20,12 +20,23 @@ export function showRemarks(search) {
   const remark = (kind, ...content) => make(`p.${kind}`, {}, content);
   update(byId("remarks"), search, [
     found && latest.fault && remark("notice", "These results may be out of date. ", explained(latest.fault.message)),
-    search.hasChanged && remark("notice", `The results have changed, and are now ${totals(latest.found)}. `, action("Show them", () => refresh(latest.found))),
+    search.hasChanged && remark("notice", change(latest.found), action("Show them", () => refresh(latest.found))),
     causes.length && remark("notice", "The results may be incomplete. ", [...new Set(causes)].join(" ")),
     found?.suggestion && remark("remark", "Did you mean ", action(make("bdi", {}, found.suggestion), () => go({ ...AFRESH, q: found.suggestion })), "?"),
-    found?.match === "best" && remark("remark", make("strong", {}, "Best matches. "), `No ${search.request.scope} has all the words, so these have some of them. `, widerScope(search)),
+    found?.match === "best" && remark("remark", make("strong", {}, "Best matches. "), whyBest(search)),
     ...(found?.notes ?? []).map((note) => remark("remark", note)),
   ]);
+}
+
+function change(found) {
+  if (found.match === "best") return `The results have changed. There are now only best matches: ${totals(found)}. `;
+  return `The results have changed, and are now ${totals(found)}${found.prefix ? `, for ${found.prefix}*` : ""}. `;
+}
+
+/** A page may have all the words of a phrase or a near search, but in other places. */
+function whyBest(search) {
+  if (search.found.refusal) return `${explained(search.found.refusal)} So it was read as a question.`;
+  return [`No ${search.request.scope} has all the words as they were typed, so these have some of them. `, widerScope(search)];
 }
 
 export function widerScope({ request }) {

@@ -44,6 +44,7 @@ class Search {
   unfolded = new Set();
   #signal;
   #timer;
+  #checks = 0;
   #loads = new Map();
   #pages = new Map();
 
@@ -70,9 +71,9 @@ class Search {
   /** A list that someone may be reading stays as it is. An empty one fills as soon as there is something to show. */
   async check() {
     clearTimeout(this.#timer);
-    const began = performance.now();
+    const [began, check] = [performance.now(), (this.#checks += 1)];
     const outcome = await find(this.request, !this.files.length, this.#signal).then((found) => ({ found }), (fault) => ({ fault }));
-    if (this.#signal.aborted) return;
+    if (this.#signal.aborted || check !== this.#checks) return;
     this.latest = outcome;
     if (!this.shown || (!this.files.length && outcome.found && (this.shown.fault || this.hasChanged))) this.shown = outcome;
     const isSettled = this.files.length && !outcome.found?.incomplete.length;
@@ -120,7 +121,10 @@ class Search {
   }
 }
 
-/** All the words; failing that, with the last as a prefix; failing that, the best matches. `query` and `match` say which. */
+/**
+ * All the words; failing that, with the last as a prefix; failing that, the best matches. `query` and `match` say which.
+ * `refusal` says why the best matches were all that could be searched for.
+ */
 async function find({ q, scope, sort, offset }, facets, signal) {
   if (!q.trim()) return { ...NOTHING, files: [], query: "", match: "all", closed_query: "" };
   const ask = async (query, match = "all") => {
@@ -135,7 +139,7 @@ async function find({ q, scope, sort, offset }, facets, signal) {
   const begun = prefix && !exact.fault && (await ask(q.replace(LAST_WORD, "$&*")).catch(refusal));
   if (begun?.total_files) return { ...begun, prefix };
   const best = /\S\s+\S|[^\0-\u07ff]/.test(q) && (await ask(q, "best").catch(refusal)); // a question may be past the limits of a query
-  if (best?.total_files) return { ...best, suggestion: exact.suggestion, notes: [...new Set([...(exact.notes ?? []), ...best.notes])] };
+  if (best?.total_files) return { ...best, refusal: exact.fault?.message, suggestion: exact.suggestion, notes: [...new Set([...(exact.notes ?? []), ...best.notes])] };
   if (exact.fault) throw exact.fault;
   return exact;
 }

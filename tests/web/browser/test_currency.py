@@ -132,3 +132,43 @@ def test_a_daemon_that_hangs_is_not_taken_for_healthy(visit, url):
     page.unroute_all()
     pass_time(page, page.locator("#pulse:not([data-tone=bad])"), seconds=5)
     expect(page.locator("#outage")).to_be_empty()
+
+
+def test_a_change_to_best_matches_is_not_counted_as_exact_results(visit, live):
+    live.write("one.txt", "Rowan")
+    both = live.write("both.txt", "Rowan and hawthorn")
+    live.finds("rowan", "both.txt", "one.txt")
+    page = visit(f"{live.url}?q=rowan+hawthorn", control_clock, **READER)
+    expect(page.locator(".file h2")).to_have_text(["both.txt"])
+    both.unlink()
+    live.finds("rowan", "one.txt")
+    pass_time(page, page.get_by_text("The results have changed"))
+    expect(page.locator("#remarks")).to_contain_text("There are now only best matches: 1 page in 1 file.")
+
+
+def test_next_hit_does_not_stop_at_a_file_that_has_gone(visit, live):
+    for name in "a", "b", "c":
+        live.write(f"elder-{name}.txt", "\f".join(f"Elder {name} {n}" for n in range(5 if name == "b" else 1)))
+    live.finds("elder", "elder-a.txt", *["elder-b.txt"] * 3, "elder-c.txt")
+    page = visit(f"{live.url}?q=elder&sort=name", **READER)
+    expect(page.locator("#hit-count")).to_have_text("1 of 1")
+    (live.docs / "elder-b.txt").unlink()
+    live.finds("elder", "elder-a.txt", "elder-c.txt")
+    button(page, "Next hit").click()
+    expect(page.get_by_text("This page cannot be shown")).to_be_visible()
+    button(page, "Next hit").click()
+    expect(page.locator("#viewer-name")).to_have_text("elder-c.txt")
+
+
+def test_a_late_answer_does_not_pass_for_a_change(visit, url):
+    page, held = visit(f"{url}?q=jam", control_clock), []
+    expect(page.locator(".text")).to_be_visible()
+    page.route("**/api/search?*", lambda route: held.append(route), times=1)
+    check = "import('./static/search.js').then(({current}) => (window.checks ??= []).push(current().check()))"
+    with page.expect_request("**/api/search?*"):
+        page.evaluate(check)
+    page.evaluate(check)
+    page.evaluate("checks[1]")
+    held[0].fulfill(json=held[0].fetch().json() | {"total_pages": 7})
+    page.evaluate("checks[0]")
+    assert page.locator("#remarks").text_content() == ""

@@ -88,6 +88,14 @@ def test_a_question_shows_the_best_matches_as_such_and_a_typo_a_suggestion(visit
     expect(page.locator("#remarks")).to_contain_text("A quote was not closed")
 
 
+def test_best_matches_say_truly_why_they_are_shown(visit, url):
+    page = visit(f'{url}?q="late+ripen+walnuts"')
+    expect(page.locator("#remarks")).to_contain_text("No page has all the words as they were typed")
+    search_for(page, "walnuts " + "ripen late " * 32)
+    expect(page.locator("#remarks")).to_contain_text("Best matches. The query has 65 terms outside quotes")
+    expect(page.locator("#remarks")).not_to_contain_text("No page has")
+
+
 def test_every_example_in_the_help_is_read_without_a_remark(visit, url):
     page = visit(url)
     examples = page.locator("#help-syntax dt code").all_text_contents()
