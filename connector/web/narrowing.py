@@ -27,6 +27,8 @@ def filter_spans(query: str) -> list[tuple[int, int]]:
     lexemes, spans = _lexemes(query), []
     for at, (lexeme, depth) in enumerate(zip(lexemes, _depths(lexemes), strict=True)):
         first = at - (at > 0 and lexemes[at - 1].kind in _NEGATIONS)
+        if 0 < first < at and lexemes[first - 1].text == "BUT":  # left behind, it would be a word
+            first -= lexemes[first - 1].kind == "and"
         neighbours = {each.kind for each in (*lexemes[:first][-1:], *lexemes[at + 1 : at + 2])}
         if lexeme.kind == "filter" and not depth and not neighbours & _JOINING:
             spans.append((lexemes[first].start, lexeme.end))

@@ -28,6 +28,7 @@ def test_a_filter_after_a_closed_query_binds_every_hit(typed, expected):
     ("query", "expected"),
     [
         ('🙂 type:pdf -name:a NOT path:"b c"', ["type:pdf", "-name:a", 'NOT path:"b c"']),
+        ("a BUT NOT type:pdf b", ["BUT NOT type:pdf"]),
         ("a OR type:pdf lang:de", ["lang:de"]),
         ('(a type:pdf) "type:md" type:(a OR b)', []),
     ],
