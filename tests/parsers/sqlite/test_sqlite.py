@@ -36,7 +36,9 @@ def test_a_table_is_a_section(tmp_path):
 
 def test_a_long_table_is_cut_and_loses_no_row(tmp_path):
     result = parse_bytes(SqliteParser(), tmp_path, database(LONG))
-    assert text_of(result).split()[2:] == [f"w{number}" for number in range(1, 5001)]
+    parts = [page.text.removeprefix("long\n").split() for page in result.pages]
+    assert {header for header, *_ in parts} == {"word"}
+    assert [row for _, *rows in parts for row in rows] == [f"w{number}" for number in range(1, 5001)]
     assert max(len(page.text) for page in result.pages) <= SECTION_CHARACTERS
     assert {page.label for page in result.pages} == {"long"}
 
