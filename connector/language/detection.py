@@ -60,13 +60,19 @@ def page_language(text: str, file_language: str | None) -> str:
 
 
 def _sentence_language(text: str) -> str | None:
-    """Titles, names and pairs of plain words are left out, as CLD3 is often sure of a wrong language for them."""
+    """Titles, names and pairs of plain words are left out, as CLD3 is often sure of a wrong language for them.
+
+    So it is for some English lines, which would lose their word forms. Without accents, a function word must agree.
+    """
     if not _SENTENCE(text) or _NOT_LATIN.search(text):
         return None
     words = text.split()
     if len(words) < (3 if text.isascii() else 2) or not any(word.islower() for word in words):
         return None
-    return stemmed_as(_guess([text], _CERTAIN))
+    guess = stemmed_as(_guess([text], _CERTAIN))
+    if guess and guess != DEFAULT_LANGUAGE and text.isascii():
+        return None if _function_words(guess).isdisjoint(chunked(text).split()) else guess
+    return guess
 
 
 def file_language(pages: Sequence[str]) -> str | None:

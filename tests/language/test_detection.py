@@ -35,6 +35,7 @@ def test_a_file_gets_a_language_only_on_evidence(text, language):
         ("Die Rechnungen fehlen.", "en", "de"),
         ("Payments received late.", "de", "en"),
         ("Financing activities", None, "en"),
+        ("walks wall walls owl", None, "en"),
         ("PhD Oral Defence", None, "en"),
         ("José García signed leases", None, "en"),
     ],

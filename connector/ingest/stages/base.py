@@ -19,6 +19,8 @@ class Stage(ABC):
     """How many files one call of `run` is given."""
     threads: int = 1
     """How many calls of `run` may be under way."""
+    required: bool = False
+    """Whether a pass fails when the stage is delayed."""
     rewrites_pages: bool = False
     """If so, it reads a file with all its members, which are pending until written again, not until `run` returns."""
 

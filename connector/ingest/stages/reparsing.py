@@ -35,7 +35,7 @@ class Reparsing(Stage):
     targets: Mapping[str, Target]
     _same_bytes: Locks = field(default_factory=Locks)
 
-    rewrites_pages = True
+    required = rewrites_pages = True
 
     @property
     def passes(self) -> Passes:

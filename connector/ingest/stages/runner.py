@@ -41,7 +41,7 @@ class StageRunner:
                 ledger.set_note(OWN, "stages", now)
 
     def run(self, sources: Collection[str], token: CancelToken, report: Report) -> None:
-        """One stage after another. One that is delayed does not hold up the next."""
+        """One stage after another. One that is delayed holds up the next only if it is required."""
         for stage in self.stages:
             try:
                 if pages := self.ledger.pending.pages(stage.name, sources):
@@ -51,8 +51,10 @@ class StageRunner:
             except StoreError:
                 raise
             except PagedexError as error:
-                log.warning("the %s stage is delayed: %s", stage.name, error)
                 self._note(stage, delayed=str(error))
+                if stage.required:
+                    raise
+                log.warning("the %s stage is delayed: %s", stage.name, error)
             finally:
                 report.stage = report.stage_seconds_left = None
 

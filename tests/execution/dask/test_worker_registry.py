@@ -141,7 +141,7 @@ def test_a_worker_without_tesseract_is_reported_and_gets_no_scan(cluster, worksp
     done = workspace.run("index", "--cluster", cluster.address)
     assert done.returncode == 1
     assert "can run the ocr parser (on the workers, install Tesseract" in done.stderr.splitlines()[-1]
-    assert workspace.export() == []
+    assert [each["parse"]["pending"] for each in workspace.export()] == [["ocr"]] * 3
 
     cluster.add_worker()
     done = workspace.run("index", "--cluster", cluster.address)
