@@ -14,7 +14,7 @@ from connector import Pagedex
 from connector.api.assembly import destination_of, index_of
 from connector.config import Settings
 from connector.errors import LockedError, StoreError
-from tests.support.workspace import comparable
+from tests.support.workspace import ROOT, comparable
 
 # Runs a command, and is killed when it has made so many calls of the methods that change an index.
 KILLED = """
@@ -40,6 +40,11 @@ for kind in (EmbeddedIndex, ServerIndex):
         setattr(kind, name, counted(getattr(kind, name)))
 main()
 """
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return shutil.copytree(ROOT / "tests/surface/stored/format-1", tmp_path / "sample")
 
 
 @pytest.fixture(params=["embedded", "server"])
