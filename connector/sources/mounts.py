@@ -2,16 +2,31 @@
 
 import re
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-_TABLE = Path("/proc/self/mounts")
+TABLE = Path("/proc/self/mountinfo")
+
+
+class Mount(NamedTuple):
+    point: bytes
+    kind: str
+    options: list[str]
+
+
+def read_table(table: bytes) -> Iterator[Mount]:
+    """Linux's mounts, in the order in which they were made."""
+    for line in filter(None, table.split(b"\n")):
+        mount, _, system = line.partition(b" - ")
+        kind, *_, options = system.decode(errors="replace").split(" ")
+        yield Mount(_unescaped(mount.split(b" ")[4]), kind, options.split(","))
 
 
 def mount_points() -> set[bytes]:
     """Absolute paths, bind mounts included. An automounter's trigger is no disk."""
-    if _TABLE.exists():
-        rows = (line.split(b" ") for line in _TABLE.read_bytes().split(b"\n") if line)
-        return {_unescaped(row[1]) for row in rows if row[2] != b"autofs"}
+    if TABLE.exists():
+        return {mount.point for mount in read_table(TABLE.read_bytes()) if mount.kind != "autofs"}
     try:
         return listed_by_mount(subprocess.run(["/sbin/mount"], capture_output=True, check=False).stdout)
     except OSError:

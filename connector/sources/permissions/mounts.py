@@ -1,9 +1,7 @@
 """The mounts on which a file's mode and POSIX ACL are not the whole truth about who may open it."""
 
-import re
-from pathlib import Path
+from connector.sources.mounts import TABLE, read_table
 
-_MOUNT_TABLE = Path("/proc/self/mountinfo")
 # The kernel decides by mode and POSIX ACL on these. Any other may leave it to a server, or make its modes up.
 _POSIX = {
     *("autofs", "bcachefs", "btrfs", "ceph", "devtmpfs", "ecryptfs", "erofs", "ext2", "ext3", "ext4", "f2fs", "gfs2"),
@@ -13,16 +11,12 @@ _POSIX = {
 
 def opaque_mounts() -> dict[bytes, str]:
     """The kind of each, by its mount point."""
-    return opaque_in(_MOUNT_TABLE.read_bytes())
+    return opaque_in(TABLE.read_bytes())
 
 
 def opaque_in(table: bytes) -> dict[bytes, str]:
-    kinds: dict[bytes, str | None] = {}
-    for line in table.splitlines():
-        mount, _, system = line.partition(b" - ")
-        point = re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), mount.split(b" ")[4])
-        kind, *_, options = system.decode(errors="replace").split(" ")
-        kinds[point] = _opaque_kind(kind, options.split(","))  # a later mount covers an earlier one
+    # A later mount covers an earlier one.
+    kinds = {point: _opaque_kind(kind, options) for point, kind, options in read_table(table)}
     return {point: kind for point, kind in kinds.items() if kind}
 
 
