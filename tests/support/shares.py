@@ -13,6 +13,7 @@ from connector.access.principals import EVERYONE, account_of
 from connector.access.windows import OPEN_TO_READ, sid_bytes
 from connector.sources.settings import SourceSettings
 from tests.support import needs
+from tests.support.smb_config import smb_server_lines
 from tests.support.stores import SECRET, free_port, home, serving
 
 DOMAIN = "S-1-5-21-100-200-300"
@@ -123,21 +124,9 @@ def file_server():
             done = subprocess.run(argv, env=environment, capture_output=True, text=True, **more)
             assert done.returncode == 0, done.stdout + done.stderr
 
-        folders = ("private dir", "lock directory", "state directory", "cache directory", "pid directory")
         lines = [
-            "[global]",
-            *(f"{setting} = {folder}" for setting in folders),
-            f"ncalrpc dir = {folder}/rpc",
-            f"log file = {folder}/log",
-            f"smb ports = {port}",
-            "interfaces = 127.0.0.1",
-            "bind interfaces only = yes",
-            "server role = standalone server",
+            *smb_server_lines(folder, port),
             "netbios name = FILES",
-            "disable netbios = yes",
-            "load printers = no",
-            "disable spoolss = yes",
-            "multicast dns register = no",
             "read only = no",
         ]
         for share in SHARES:

@@ -25,6 +25,7 @@ import pytest
 from connector.sources.opening import open_source
 from connector.sources.settings import SourceSettings
 from tests.support import needs
+from tests.support.smb_config import smb_server_lines
 
 SECRET = "hush/4-2+hush"
 USER = "daemon" if os.getuid() == 0 else getpass.getuser()  # sshd takes "nobody" for a locked account
@@ -288,20 +289,8 @@ def smb_server():
         shared = folder / "share"
         shared.mkdir()
         shared.chmod(0o755)
-        folders = ("private dir", "lock directory", "state directory", "cache directory", "pid directory")
         lines = [
-            "[global]",
-            *(f"{setting} = {folder}" for setting in folders),
-            f"ncalrpc dir = {folder}/rpc",
-            f"log file = {folder}/log",
-            f"smb ports = {port}",
-            "interfaces = 127.0.0.1",
-            "bind interfaces only = yes",
-            "server role = standalone server",
-            "disable netbios = yes",
-            "load printers = no",
-            "disable spoolss = yes",
-            "multicast dns register = no",
+            *smb_server_lines(folder, port),
             "[share]",
             f"path = {shared}",
             *("[dfs]", f"path = {shared}", "msdfs root = yes"),
