@@ -4,10 +4,9 @@ The aliases follow the last word in both, each behind a `~`. They have no positi
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache, cached_property, lru_cache
-from itertools import accumulate, chain
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -19,7 +18,6 @@ ALIAS = "~"
 _RULES = 1
 """Raise this with any change to the tokens that a text gives."""
 
-_CHUNK = re.compile(r"\S+")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,2}|[a-z]{1,2}[0-9]{1,2}").fullmatch
 _DIGIT_OR_SIGN = re.compile("[0-9+#]").search
 _CYRILLIC = re.compile(f"[А-я]{{1,{LONGEST_WORD}}}").fullmatch
@@ -65,7 +63,7 @@ def _stem_tokens(spelled: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stem(each, language) for language in languages for each in spellings))
 
 
-def _aliases(chunk: str, language: str) -> list[Piece]:
+def chunk_aliases(chunk: str, language: str) -> list[Piece]:
     pieces, found = cut(chunk)
     return _with_spellings(pieces, found, language)
 
@@ -152,7 +150,8 @@ def _unspaced_runs() -> re.Pattern[str]:
 _REMEMBERED: dict[str, _Chunks] = {}
 
 
-def _entries(spaced: str, language: str) -> list[_Entry]:
+def chunk_entries(spaced: str, language: str) -> list[_Entry]:
+    """What `chunk_tokens` gives, for each chunk of a text that is `chunked`."""
     if sum(map(len, list(_REMEMBERED.values()))) > _MOST_REMEMBERED:
         _REMEMBERED.clear()
     remembered = _REMEMBERED.get(language) or _REMEMBERED.setdefault(language, _Chunks(language))
@@ -162,7 +161,7 @@ def _entries(spaced: str, language: str) -> list[_Entry]:
 def chunk_tokens(chunk: str, language: str) -> tuple[str, str, str]:
     """The words, stems and aliases of one chunk, each with spaces between them."""
     remembered = _REMEMBERED.get(language)
-    return (remembered and remembered.get(chunk)) or _entries(chunk, language)[0]
+    return (remembered and remembered.get(chunk)) or chunk_entries(chunk, language)[0]
 
 
 def analyze(text: str, language: str) -> Tokens:
@@ -171,62 +170,10 @@ def analyze(text: str, language: str) -> Tokens:
 
 
 def _analyze(text: str, language: str) -> Tokens:
-    flat = list(chain.from_iterable(_entries(chunked(text), language)))
+    flat = list(chain.from_iterable(chunk_entries(chunked(text), language)))
     words = flat[0::3]
     aliases = [*filter(None, flat[2::3]), *(ALIAS + group.text for group in spaced_groups(text))]
     return Tokens(" ".join(words), " ".join(flat[1::3]), " ".join(aliases), words)
 
 
 _analyze_short = lru_cache(maxsize=256)(_analyze)
-
-
-class Analyzed:
-    """The tokens of `analyze` one by one, with their places in the text. Each part is worked out when first needed."""
-
-    def __init__(self, text: str, language: str) -> None:
-        self.text, self.language = text, language
-        self._spaced = chunked(text)
-        self._entries = _entries(self._spaced, language)
-        self._pieces: dict[int, list[Piece]] = {}
-
-    @cached_property
-    def words(self) -> list[str]:
-        return " ".join(map(_WORDS, self._entries)).split()
-
-    @cached_property
-    def stems(self) -> list[str]:
-        return " ".join(map(_STEMS, self._entries)).split()
-
-    @cached_property
-    def aliases(self) -> set[str]:
-        return {*" ".join(map(_ALIASES, self._entries)).split(), *(alias.text for alias in self._groups)}
-
-    def span(self, position: int) -> tuple[int, int]:
-        """Where the word at this position starts and ends."""
-        number = bisect_right(self._positions, position) - 1
-        chunk = self._chunks[number]
-        if number not in self._pieces:
-            self._pieces[number] = cut(chunk[0])[0]
-        start, end, _ = self._pieces[number][position - self._positions[number]]
-        return chunk.start() + start, chunk.start() + end
-
-    def alias_spans(self, aliases: Collection[str]) -> list[tuple[int, int]]:
-        spans = [(start, end) for start, end, alias in self._groups if alias in aliases]
-        for chunk, entry in zip(self._chunks, self._entries, strict=True):
-            if entry[2] and any(alias in aliases for alias in entry[2].split()):
-                found = (alias for alias in _aliases(chunk[0], self.language) if alias.text in aliases)
-                spans += [(chunk.start() + start, chunk.start() + end) for start, end, _ in found]
-        return spans
-
-    @cached_property
-    def _groups(self) -> list[Piece]:
-        return [group._replace(text=ALIAS + group.text) for group in spaced_groups(self.text)]
-
-    @cached_property
-    def _chunks(self) -> list[re.Match[str]]:
-        return list(_CHUNK.finditer(self._spaced))
-
-    @cached_property
-    def _positions(self) -> list[int]:
-        """The position of each chunk's first word."""
-        return list(accumulate(map(len, map(str.split, map(_WORDS, self._entries))), initial=0))

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Stemmer import algorithms
 
-from connector.language.analysis import Analyzed, analyze
+from connector.language.analysis import analyze
+from connector.language.analyzed import Analyzed
 from connector.language.folding import fold
 from connector.language.stemming import stem, stemmed_as
 from connector.language.words import chunked, cut, split_name

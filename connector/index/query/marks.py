@@ -10,7 +10,7 @@ from connector.index.query import positions
 from connector.index.query.syntax import parse_query
 from connector.index.query.tree import Near, Query, Row, Text
 from connector.index.synonyms import Synonyms
-from connector.language.analysis import Analyzed
+from connector.language.analyzed import Analyzed
 from connector.language.folding import fold, spell
 from connector.language.stemming import DEFAULT_LANGUAGE
 from connector.language.words import LONGEST_WORD, chunked, name_breaks, not_ascii, plain_words, split_name

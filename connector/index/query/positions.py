@@ -9,7 +9,8 @@ from itertools import compress, count
 from typing import NamedTuple, Self, TypeAlias
 
 from connector.index.query.tree import Near, Row, Term, Text, Word
-from connector.language.analysis import ALIAS, Analyzed
+from connector.language.analysis import ALIAS
+from connector.language.analyzed import Analyzed
 
 Range: TypeAlias = tuple[int, int]
 """The position of a first word, and the one after the last."""
