@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import permissions, ranking, search_speed, speed
+from benchmarks import million_pages, permissions, ranking, search_speed, speed
 
 BENCHMARKS = {
     function.__name__: function
@@ -23,12 +23,13 @@ BENCHMARKS = {
         permissions.permissions,
         ranking.ranking,
         speed.million,
+        million_pages.million_pages,
     )
 }
 
 
 def main() -> int:
-    listing = "\n".join(f"  {name:12}{function.__doc__}" for name, function in BENCHMARKS.items())
+    listing = "\n".join(f"  {name:15}{function.__doc__}" for name, function in BENCHMARKS.items())
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
         description=__doc__,
