@@ -194,20 +194,25 @@ class PageDocument(NamedTuple):
         return f"{name}, {'about ' * (page.basis == 'estimated')}{page.kind} {page.number}{printed}"
 
     def as_json(self) -> Document:
-        content, placement = self.content.as_json, self.placement.as_json
-        return {
-            **({"content": self.page.text} if self.page.text else {}),
-            "page": page_as_json(self.page, self.content.page_count),
-            **placement,
-            **content,
-            "file": placement["file"] | content["file"],
-        }
+        page = page_as_json(self.page, self.content.page_count)
+        return document_json(self.page.text, page, self.content.as_json, self.placement.as_json)
 
     @classmethod
     def from_json(cls, document: Document) -> "PageDocument":
         """Fields that are not Pagedex's own, such as those of an ingest pipeline, are left out."""
         page = page_from_json(document["page"], document.get("content", ""))
         return cls(page, Content.from_json(document), Placement.from_json(document))
+
+
+def document_json(text: str, page: Document, content: Document, placement: Document) -> Document:
+    """A `PageDocument` as JSON, from the JSON of its parts."""
+    return {
+        **({"content": text} if text else {}),
+        "page": page,
+        **placement,
+        **content,
+        "file": placement["file"] | content["file"],
+    }
 
 
 def page_as_json(page: Page, count: int) -> dict[str, Any]:

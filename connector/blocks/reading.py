@@ -1,11 +1,11 @@
 """A page's blocks, from the text and the structure that are stored for it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from connector.blocks.structure import CODE, HEADING_CHARACTERS, MORE_ROWS, NOTE_CODES, PLAIN, Span, split
+from connector.blocks.structure import CODE, HEADING_CHARACTERS, MORE_ROWS, NOTE_CODES, PLAIN, Span, line_ranges, split
 from connector.blocks.types import Block, Code, Heading, ListItem, Note, Paragraph, Table
 
 _NOTE_KINDS = {code: kind for kind, code in NOTE_CODES.items()}
@@ -24,7 +24,8 @@ def read_blocks(
     tables: dict[int, list[list[str]]] = {}  # the rows of each table, by its place among the blocks
     rows: list[list[str]] = []
     follows_rows = False
-    for span in _old_sheet(text) if is_sheet and not structure else _spans(text, structure, heading):
+    is_old_sheet = is_sheet and not structure
+    for span in _old_sheet(text) if is_old_sheet else split(text, structure or _implied_structure(text, heading)):
         if not span.is_rows:
             follows_rows = follows_rows and span.code in _NOTE_KINDS
             blocks += _text_blocks(
@@ -48,25 +49,24 @@ def heading_at(
     offset: int, text: str, structure: str | None, heading: str | None, previous_heading: str | None
 ) -> str | None:
     """The heading that the text at this offset stands under."""
-    start, above, is_first = 0, heading, True
-    for span in _spans(text, structure, heading):
-        if span.is_heading:
-            if start > offset:
-                return previous_heading if is_first else above
-            above, is_first = " ".join(span.text.split())[:HEADING_CHARACTERS], False
-        start += len(span.text) + 1
-    return above
+    structure = structure or _implied_structure(text, heading)
+    if not structure or "h" not in structure:
+        return heading
+    lines, line = text.split("\n"), text.count("\n", 0, offset)
+    headings = [(start, end) for code, start, end in line_ranges(structure, len(lines)) if code[0] == "h"]
+    if not (above := [each for each in headings if each[0] <= line]):
+        return previous_heading if headings else heading
+    return " ".join(" ".join(lines[slice(*above[-1])]).split())[:HEADING_CHARACTERS]
 
 
-def _spans(text: str, structure: str | None, heading: str | None) -> Iterable[Span]:
+def _implied_structure(text: str, heading: str | None) -> str | None:
     """Where no structure is stored, a line that repeats the page's heading is that heading."""
-    if structure or not heading:
-        return split(text, structure)
-    lines = text.split("\n")
-    at = next((index for index, line in enumerate(lines) if line.split() == heading.split()), None)
-    if at is None:
-        return split(text, None)
-    return split(text, f"p:{at} h1" if at else "h1")
+    if not (words := (heading or "").split()) or words[0] not in text:
+        return None
+    for at, line in enumerate(text.split("\n")):
+        if words[0] in line and line.split() == words:
+            return f"p:{at} h1" if at else "h1"
+    return None
 
 
 def _old_sheet(text: str) -> Iterator[Span]:

@@ -90,14 +90,21 @@ def _entry(code: str, lines: int, count: int) -> str:
 
 
 def split(text: str, structure: str | None) -> Iterator[Span]:
-    """The reverse of `join`. From an entry that is not understood, the rest is plain text."""
-    lines, done = text.split("\n"), 0
+    """The reverse of `join`."""
+    lines = text.split("\n")
+    return (Span(code, "\n".join(lines[start:end])) for code, start, end in line_ranges(structure, len(lines)))
+
+
+def line_ranges(structure: str | None, lines: int) -> Iterator[tuple[str, int, int]]:
+    """Each block's code, first line and end. From an entry that is not understood, the rest is plain text."""
+    done = 0
     for entry in (structure or "").split():
         if not (found := _ENTRY.fullmatch(entry)):
             break
         size = int(found[2] or 1)
-        end = min(len(lines), done + size * int(found[3] or 1))
-        yield from (Span(found[1], "\n".join(lines[start : start + size])) for start in range(done, end, size))
+        end = min(lines, done + size * int(found[3] or 1))
+        for start in range(done, end, size):
+            yield found[1], start, start + size
         done = end
-    if done < len(lines):
-        yield Span(PLAIN, "\n".join(lines[done:]))
+    if done < lines:
+        yield PLAIN, done, lines

@@ -34,7 +34,8 @@ def make_hit(marker: Marker, score: float, document: Document, text: PageText) -
     document.get("meta", {}).pop("raw", None)
     marker = marker.for_file(document["file"].get("checksum"))
     if found := marker.placed_snippet(text.body, text.language):
-        return Hit(score, *found[1], _with_heading_at(found[0], document))
+        _set_heading(document["page"], text.body, found[0])
+        return Hit(score, *found[1], document)
     if snippet := marker.snippet(text.margin, text.language):
         return Hit(score, *snippet, document)
     for label, value in labelled(f"{text.about}\n{text.properties}"):
@@ -45,14 +46,11 @@ def make_hit(marker: Marker, score: float, document: Document, text: PageText) -
     return Hit(score, *excerpt(text.body, (0, 0), []), document)
 
 
-def _with_heading_at(offset: int, document: Document) -> Document:
-    page = dict(document["page"])
-    fields = (page.get(name) for name in ("structure", "heading", "previous_heading"))
-    if heading := heading_at(offset, document.get("content", ""), *fields):
+def _set_heading(page: Document, text: str, offset: int) -> None:
+    if heading := heading_at(offset, text, page.get("structure"), page.get("heading"), page.get("previous_heading")):
         page["heading"] = heading
     else:
         page.pop("heading", None)
-    return {**document, "page": page}
 
 
 def in_order(hits: Iterable[Hit], request: Search) -> tuple[Hit, ...]:

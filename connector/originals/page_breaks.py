@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from connector.index.query.marks import Span, merged
+from connector.index.query.marks import merged
+from connector.index.query.spans import Span
 from connector.originals.marks import HYPHENS, Highlight
 
 NEIGHBOURS = 3

@@ -1,11 +1,13 @@
 """Results from the matching pages: grouped by file with copies folded, or one by one."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
+from itertools import groupby
 
-from connector.documents import PageDocument
+from connector.documents import document_json
 from connector.index import ranking
 from connector.index.embedded import access, facets, filtering, fulltext, matching, rows
 from connector.index.embedded.database import PAGE_BITS
@@ -25,6 +27,7 @@ INSERT INTO found SELECT id, copy, path, score, pages FROM (
 """
 _ORDERS = {"newest": "coalesce(sent, modified) DESC", "oldest": "coalesce(sent, modified)", "name": "sort_name"}
 _PAGE = f"SELECT fields, {', '.join(fulltext.STORED)} FROM pages WHERE id = ?"
+_FILE = "SELECT page_count, fields, placement FROM files JOIN contents USING (id) WHERE id = ?"
 _TOTALS = "SELECT count(*), coalesce(sum(pages), 0) FROM (SELECT max(pages) AS pages FROM found GROUP BY copy)"
 
 
@@ -129,9 +132,12 @@ def _copies(db: sqlite3.Connection, shown: dict[str, int]) -> dict[str, list[str
 
 
 def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
-    file_of = lru_cache(64)(partial(rows.read_file, db))
-    for page, score in ranked:
-        fields, *stored = db.execute(_PAGE, (page,)).fetchone()
-        text = PageText(*stored)
-        document = PageDocument(rows.page_of(fields, text.body), *file_of(page >> PAGE_BITS))
-        yield ranking.make_hit(marker, score, document.as_json(), text)
+    """A hit holds JSON, as do the tables, so no `PageDocument` is made in between."""
+    for file, pages in groupby(ranked, lambda row: row[0] >> PAGE_BITS):
+        count, *shared = db.execute(_FILE, (file,)).fetchone()
+        content, placement = map(json.loads, shared)
+        for page, score in pages:
+            fields, *stored = db.execute(_PAGE, (page,)).fetchone()
+            text = PageText(*stored)
+            document = document_json(text.body, json.loads(fields) | {"count": count}, content, placement)
+            yield ranking.make_hit(marker, score, document, text)

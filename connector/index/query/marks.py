@@ -1,27 +1,24 @@
 """Where a query matches a text, and the snippet that shows it. Both indexes use it, so their snippets are alike."""
 
-import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable
+from itertools import repeat
 from typing import TypeAlias
 
 from connector.index.query import positions
+from connector.index.query.spans import Scanner, Span, hides_letters, range_span, text_spans
 from connector.index.query.syntax import parse_query
 from connector.index.query.tree import Near, Query, Row, Text
 from connector.index.synonyms import Synonyms
 from connector.language.analyzed import Analyzed
-from connector.language.folding import fold, spell
 from connector.language.stemming import DEFAULT_LANGUAGE
-from connector.language.words import LONGEST_WORD, chunked, name_breaks, not_ascii, plain_words, split_name
+from connector.language.words import chunked, name_breaks, plain_words, split_name
 
-Span: TypeAlias = tuple[int, int]
 Snippet: TypeAlias = tuple[str, tuple[Span, ...]]
 
 SNIPPET_CHARACTERS = 220
 _LEAD_CHARACTERS = 60
 _FOOTER_CHARACTERS = 200
-_MOST_STRETCHES = 10_000
 
 
 def highlight(query: str, text: str, language: str = DEFAULT_LANGUAGE, synonyms: Synonyms | None = None) -> list[Span]:
@@ -37,8 +34,8 @@ class Marker:
 
     def __init__(self, query: Query) -> None:
         self._terms = query.terms
-        self._openings = [_openings(leaf) for leaf in self._terms]
-        self._stretches: dict[tuple[int, str], list[Span]] = {}
+        self._scanners = [Scanner(leaf) for leaf in self._terms]
+        self._can_scan = all(scanner.openings for scanner in self._scanners)
 
     def for_file(self, checksum: str | None) -> "Marker":
         """The marker for the pages of the file with these bytes."""
@@ -81,97 +78,32 @@ class Marker:
 
     def _search(self, text: str, language: str) -> list[tuple[Span, int]]:
         """What `_find` gives on a plain English page, much faster: only stretches that open like a term are read."""
-        if language != DEFAULT_LANGUAGE or not all(self._openings) or _hides_letters(spaced := chunked(text)):
+        if language != DEFAULT_LANGUAGE or not self._can_scan or hides_letters(spaced := chunked(text)):
             return []
         found: list[tuple[Span, int]] = []
-        for number, openings in enumerate(self._openings):
-            before = len(found)
-            for start, stretch in {each for opening in openings for each in _stretches(spaced, *opening)}:
-                if (spans := self._stretches.get((number, stretch))) is None:
-                    spans = self._stretches[number, stretch] = _spans(self._terms[number], Analyzed(stretch, language))
-                found += [((start + first, start + last), number) for first, last in spans]
-            if len(found) == before and self._terms[number].crosses_pages:
+        for number, scanner in enumerate(self._scanners):
+            if not (spans := scanner.spans(spaced)) and self._terms[number].crosses_pages:
                 return []
-        if len(self._stretches) > _MOST_STRETCHES:
-            self._stretches.clear()
-        return sorted(set(found))
+            found += zip(spans, repeat(number))
+        return sorted(found)
 
     def _find(self, page: Analyzed) -> list[tuple[Span, int]]:
         """Each match in order, with the number of its term."""
         found = []
         for number, leaf in enumerate(self._terms):
-            spans = _spans(leaf, page) or (_unfinished(leaf, page) if leaf.crosses_pages else ())
+            spans = text_spans(leaf, page) or (_unfinished(leaf, page) if leaf.crosses_pages else ())
             found += [(span, number) for span in spans]
         return sorted(found)
-
-
-def _openings(leaf: Text) -> set[tuple[str, int]]:
-    """How each of a term's rows begins in a text, and its number of words. Empty unless all are plain words."""
-    if isinstance(leaf, Near):
-        return set()
-    rows = [row for row in leaf.rows if not row.is_alias]
-    if not all(
-        word.kind in {"stem", "exact"} and word.text.isalpha() and word.text.isascii()
-        for row in rows
-        for word in row.words
-    ):
-        return set()
-    # A stemmer may change the end of what it keeps: "happy" has the stem "happi", and "dying" has "die".
-    firsts = [(row.words[0].tokens([DEFAULT_LANGUAGE])[0], row) for row in rows]
-    return {
-        (re.sub("(?<=.)(?:ie|.)$", "", token) if row.stream == "stems" else token, len(row.words))
-        for token, row in firsts
-    }
-
-
-def _hides_letters(text: str) -> bool:
-    """Whether a character folds to plain letters or to nothing, as an accented one or a soft hyphen does."""
-    return not text.isascii() and any(map(_folds_to_letters, set(not_ascii(text))))
-
-
-@cache
-def _folds_to_letters(character: str) -> bool:
-    return not (folded := fold(spell(character))) or (folded.isascii() and folded.isalpha())
-
-
-def _stretches(spaced: str, opening: str, words: int) -> Iterator[tuple[int, str]]:
-    """Each run of so many chunks whose first has a word that opens so, and where it starts."""
-    run, at = _chunk_run(words), spaced.find(opening)
-    while at >= 0:
-        start = at
-        if not "a" <= spaced[at - 1 : at] <= "z":
-            while start and not spaced[start - 1].isspace() and at - start < LONGEST_WORD:
-                start -= 1
-            if found := run(spaced, start):
-                yield start, found[0]
-        at = spaced.find(opening, at + 1)
-
-
-@cache
-def _chunk_run(words: int) -> Callable[[str, int], re.Match[str] | None]:
-    """Punctuation that stands alone is a chunk but no word."""
-    return re.compile(rf"\S{{1,300}}+(?:[^a-z0-9]++\S{{1,300}}+){{0,{words - 1}}}").match
-
-
-def _spans(leaf: Text, page: Analyzed) -> list[Span]:
-    if isinstance(leaf, Near):
-        return [_span(found, page) for cluster in positions.clusters(leaf, page) for found in cluster]
-    spans = [_span(found, page) for found in positions.term_ranges(leaf, page)]
-    return spans + page.alias_spans(aliases) if (aliases := positions.found_aliases(leaf, page)) else spans
-
-
-def _span(found: positions.Range, page: Analyzed) -> Span:
-    return page.span(found[0])[0], page.span(found[1] - 1)[1]
 
 
 def _unfinished(leaf: Text, page: Analyzed) -> list[Span]:
     """The part of a term that is on this page, where the rest is on the next."""
     if isinstance(leaf, Near):
-        return [_span(found, page) for term in leaf.terms for found in positions.term_ranges(term, page)[-1:]]
+        return [range_span(found, page) for term in leaf.terms for found in positions.term_ranges(term, page)[-1:]]
     words = leaf.rows[0].words
     for count in range(len(words) - 1, 0, -1):
         for found in reversed(positions.row_ranges(Row(words[:count]), page)):
-            span = _span(found, page)
+            span = range_span(found, page)
             rest = page.text[span[1] :].rstrip()
             if len(rest) > _FOOTER_CHARACTERS:
                 break
@@ -192,14 +124,18 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 def _densest(marks: list[tuple[Span, int]]) -> Span:
     """The shortest stretch that has as many of the terms as a snippet has room for."""
-    best, best_rank = marks[0][0], (1, 0)
+    best, most = marks[0][0], 1
     latest: dict[int, int] = {}
     for (start, end), term in marks:
         latest[term] = start
-        if len(latest) > 1:
-            near = [at for at in latest.values() if end - at <= SNIPPET_CHARACTERS] or [start]
-            if (rank := (len(near), min(near) - end)) > best_rank:
-                best, best_rank = (min(near), end), rank
+        count, first = 0, start
+        for at in latest.values():
+            if end - at <= SNIPPET_CHARACTERS:
+                count += 1
+                if at < first:
+                    first = at
+        if count > most or (count == most > 1 and end - first < best[1] - best[0]):
+            best, most = (first, end), count
     return best
 
 
@@ -215,8 +151,14 @@ def excerpt(text: str, core: Span, spans: list[Span]) -> Snippet:
     skip = window.find(" ", 0, core[0] - start) + 1 if start else 0
     opening = "… " if start else ""
     start, window = start + skip, window[skip:]
-    marks = []
-    for first, last in merged(span for span in spans if start <= span[0] < start + len(window)):
-        before = len(opening) + len(" ".join(f"{window[: first - start]}.".split())) - 1
-        marks.append((before, before + len(" ".join(window[first - start : last - start].split()))))
-    return opening + " ".join(window.split()) + (" …" if text[end : end + 100].strip() else ""), tuple(marks)
+    line, stop = " ".join(window.split()), start + len(window)
+    shown = merged([span for span in spans if start <= span[0] < stop])
+    if len(line) == len(window):
+        shift = len(opening) - start
+        marks = [(first + shift, min(last, stop) + shift) for first, last in shown]
+    else:
+        marks = []
+        for first, last in shown:
+            before = len(opening) + len(" ".join(f"{window[: first - start]}.".split())) - 1
+            marks.append((before, before + len(" ".join(window[first - start : last - start].split()))))
+    return opening + line + (" …" if text[end : end + 100].strip() else ""), tuple(marks)

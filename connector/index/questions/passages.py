@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from copy import copy
 from itertools import pairwise
 
-from connector.index.query.marks import SNIPPET_CHARACTERS, Marker, Span
+from connector.index.query.marks import SNIPPET_CHARACTERS, Marker
+from connector.index.query.spans import Span
 from connector.index.query.syntax import no_tag_keys
 from connector.index.query.tree import Query, any_of
 from connector.index.questions.candidates import CandidateFile
