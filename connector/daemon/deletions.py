@@ -24,15 +24,15 @@ class Deletions:
     latest_gone: float = float("-inf")
     latest: float = 0
 
-    def note(self, gone: Iterable[bytes], new: Iterable[bytes], fleeting: Iterable[bytes], now: float) -> None:
-        """`fleeting` paths have vanished before they were indexed."""
+    def note(self, gone: Iterable[bytes], new: Iterable[bytes], short_lived: Iterable[bytes], now: float) -> None:
+        """`short_lived` paths have vanished before they were indexed."""
         if not self.gone:
             self.first = now
             self.lost_before = self.lost_before if now - self.latest_gone < QUIET_SECONDS else 0
         for path in gone:
             self.gone.add(path)
             self.latest_gone = self.latest = now
-        if self.gone and (changed := (set(new) - self.new) | (set(fleeting) & self.new)):
+        if self.gone and (changed := (set(new) - self.new) | (set(short_lived) & self.new)):
             self.new ^= changed
             self.latest = now
 

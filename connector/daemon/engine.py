@@ -5,29 +5,28 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from threading import Lock, Thread
-from typing import Literal
+from threading import Thread
 
 from connector.api import assembly
 from connector.api.advising import adviser
 from connector.api.requests import IndexRequest, carry_out, source_to_remove, targets_of
 from connector.config import Settings
+from connector.daemon.following import FollowedSources
 from connector.daemon.logs import log_error, log_pass
 from connector.daemon.metrics import Counters
 from connector.daemon.schedule import Schedule, back_off
-from connector.daemon.watcher import Watcher
+from connector.daemon.work import RunningWork, Work
 from connector.errors import ConfigError, StoreError
 from connector.execution.base import Cancelled, CancelToken
 from connector.index.base import Index
 from connector.ingest.indexer import Indexer
-from connector.ingest.state.source_list import SourceList, Target, outermost
+from connector.ingest.state.source_list import outermost
 from connector.ingest.sync.report import Options, Report
 from connector.sources.opening import without_secrets
-from connector.sources.settings import SourceSettings
 
 log = logging.getLogger(__name__)
 
@@ -38,25 +37,6 @@ _PROBE_SECONDS = 5
 _LONGEST_PAUSE_SECONDS = 15
 _RELIST_SECONDS = 5
 _LONGEST_STAGE_PAUSE_SECONDS = 300
-
-
-@dataclass(eq=False)
-class Work:
-    """What is under way. `since` is when the oldest change that it covers happened.
-
-    A `request` comes from a command. So does `alone`, a rebuild or a removal, which no other pass can run beside.
-    """
-
-    kind: Literal["probe", "listing", "changes", "stages", "request", "alone"]
-    sources: frozenset[str] = frozenset()
-    token: CancelToken = field(default_factory=CancelToken)
-    report: Report = field(default_factory=Report)
-    since: float | None = None
-
-    @property
-    def automatic(self) -> bool:
-        """Such work comes due again if it is cancelled."""
-        return self.kind in {"listing", "changes", "stages"}
 
 
 class Engine:
@@ -73,13 +53,10 @@ class Engine:
         self.reader = reader
         self.trouble = trouble
         self.schedule = Schedule(settings.daemon.settle_seconds)
-        self.targets: dict[str, Target] = {}
+        self.running = RunningWork()
+        self.followed = FollowedSources(self.schedule, self.running, self._is_indexed, watch=settings.daemon.watch)
         self._counters = counters
         self._advise = adviser(settings)
-        self._watchers: dict[str, Watcher] = {}
-        self._work: set[Work] = set()
-        self._lock = Lock()
-        self._stopped = False
         self._held: set[str] = set()
         self._changed_during_visit: set[tuple[str, bytes]] = set()
         self._failures = 0
@@ -87,42 +64,10 @@ class Engine:
         self._retried_until = time.time()
         self._stages_due, self._stage_delays = math.inf, 0
 
-    def work(self) -> list[Work]:
-        with self._lock:
-            return [work for work in self._work if work.kind != "probe"]
-
-    def watched(self) -> list[str]:
-        """The sources whose events are being received."""
-        with self._lock:
-            return sorted(name for name, watcher in self._watchers.items() if watcher.watching)
-
-    def follow(self, source_list: SourceList, sources: Iterable[SourceSettings] = ()) -> None:
-        """Keep these sources in line too. What the others skip may change with them."""
-        with self._lock:
-            known = {name: target.source for name, target in self.targets.items()}
-            for name, source in (known | {source.name: source for source in sources}).items():
-                target = source_list.target_for(source)
-                if self._stopped or self.targets.get(name) == target:
-                    continue
-                self._unfollow(name)
-                self.targets[name] = target
-                watched = self.settings.daemon.watch and os.path.isabs(source.url)
-                self.schedule.add(name, math.inf if watched else 0)
-                if watched:
-                    self._watchers[name] = Watcher(target, self.schedule, partial(self._is_indexed, name))
-
-    def with_secrets(self, source: SourceSettings) -> SourceSettings:
-        """A password in a URL that a command was given is known only here."""
-        followed = self.targets.get(source.name)
-        if followed and without_secrets(followed.source.url) == source.url:
-            return replace(source, url=followed.source.url)
-        return source
-
     def tick(self) -> None:
-        now = time.monotonic()
-        with self._lock:
-            running = Counter(work.kind for work in self._work)
-            requested = {name for work in self._work if work.kind == "request" for name in work.sources}
+        now, under_way = time.monotonic(), self.running.all()
+        running = Counter(work.kind for work in under_way)
+        requested = {name for work in under_way if work.kind == "request" for name in work.sources}
         if now < self._paused_until or running["alone"]:
             return
         if now >= self._next_probe and not running["probe"]:
@@ -139,7 +84,8 @@ class Engine:
                 self._start(work, partial(self._apply, changes))
         if now >= self._stages_due and not (running["stages"] or running["request"]):
             self._stages_due = math.inf
-            self._start(Work("stages", frozenset(self.targets), report=Report(listing=False)), self._run_stages)
+            work = Work("stages", frozenset(self.followed.targets()), report=Report(listing=False))
+            self._start(work, self._run_stages)
 
     def index(self, request: IndexRequest, token: CancelToken, report: Report) -> None:
         """Carry out the `index` command. Its sources are followed from the start, so that changes get through."""
@@ -147,15 +93,15 @@ class Engine:
         places = {source.name: source.url for source in source_list.sources() if os.path.lexists(source.name)}
         request = replace(request, sources=[places.get(given, given) for given in request.sources])  # names, not paths
         targets = [
-            replace(target, source=self.with_secrets(target.source))
+            replace(target, source=self.followed.with_secrets(target.source))
             for target in targets_of(request, source_list, indexer.extractor.composite, indexer.index)
         ]
         sources = [target.source for target in targets]
         names = frozenset(source.name for source in sources)
         with self._requested(Work("alone" if request.options.rebuild else "request", names, token, report)):
             indexer.index.stamp()  # nothing is followed that a server which is down keeps from being remembered
-            self.follow(source_list, sources)
-            self._account(carry_out(self.indexer, source_list, targets, request.options, report, token))
+            self.followed.add(source_list, sources)
+            self._after_pass(carry_out(self.indexer, source_list, targets, request.options, report, token))
 
     def remove(self, given: str, token: CancelToken) -> int:
         """The command has turned a place into its name, so `given` is not a path from this current folder."""
@@ -169,20 +115,11 @@ class Engine:
         return removed
 
     def stop(self) -> None:
-        with self._lock:
-            self._stopped = True
-            for watcher in self._watchers.values():
-                watcher.stop()
-            for work in self._work:
-                work.token.cancelled.set()
+        self.followed.stop()
+        self.running.stop()
 
-    def owes_stages(self) -> bool:
-        """Whether the later stages are about to start."""
+    def stages_are_due(self) -> bool:
         return time.monotonic() >= self._stages_due
-
-    def is_idle(self) -> bool:
-        with self._lock:
-            return not self._work
 
     def _come_back_after_visits(self, changes: dict[str, list[bytes]], now: float) -> None:
         """A file may vanish while it is being indexed. It cannot be deleted then, and no further event comes."""
@@ -201,45 +138,23 @@ class Engine:
     def _is_indexed(self, source: str, path: bytes) -> bool:
         return self.indexer.ledger.has_files(source, path)
 
-    def _unfollow(self, name: str) -> None:
-        self.targets.pop(name, None)
-        self.schedule.drop(name)
-        if watcher := self._watchers.pop(name, None):
-            watcher.stop()
-        for work in self._work:
-            if work.automatic and name in work.sources:
-                work.token.cancelled.set()
-
     @contextmanager
     def _requested(self, work: Work) -> Iterator[None]:
         """However a request ends, those of its sources that are not remembered are not followed."""
-        self._begin(work)
+        self.running.add(work)
         try:
             yield
         finally:
             try:
                 source_list = assembly.source_list_of(self.settings)
-                with self._lock:
-                    for name in filter(source_list.is_new, work.sources):
-                        self._unfollow(name)
-                self.follow(source_list)
+                self.followed.drop(filter(source_list.is_new, work.sources))
+                self.followed.add(source_list)
             finally:
                 self._end(work)
 
-    def _begin(self, work: Work) -> None:
-        with self._lock:
-            if self._stopped:
-                raise Cancelled
-            self._work.add(work)
-            alone = any(each.kind == "alone" for each in self._work)
-            for each in self._work:  # a request runs the stages of its own sources, and should not wait for others'
-                if each.automatic and (alone or (each.kind, work.kind) == ("stages", "request")):
-                    each.token.cancelled.set()
-
     def _end(self, work: Work) -> None:
         self._counters.count(work.report)
-        with self._lock:
-            self._work.discard(work)
+        self.running.remove(work)
 
     def _start(self, work: Work, function: Callable[[Work], None]) -> None:
         def run() -> None:
@@ -252,7 +167,7 @@ class Engine:
             finally:
                 self._end(work)
 
-        self._begin(work)
+        self.running.add(work)
         Thread(target=run, name=f"pagedex-{work.kind}", daemon=True).start()
 
     def _after_error(self, work: Work, error: Exception) -> None:
@@ -279,7 +194,7 @@ class Engine:
         self._retried_until = until
 
     def _list(self, name: str, work: Work) -> None:
-        if not (target := self.targets.get(name)):
+        if not (target := self.followed.targets().get(name)):
             return
         complete = False
 
@@ -289,7 +204,7 @@ class Engine:
             return deleting
 
         try:
-            self._account(self.indexer.sync([target], _AUTOMATIC, work.token, work.report, postpone_deletions))
+            self._after_pass(self.indexer.sync([target], _AUTOMATIC, work.token, work.report, postpone_deletions))
             complete = not work.report.failures.get("unlisted")
             if complete and not work.report.held:
                 self._held.discard(name)
@@ -298,27 +213,26 @@ class Engine:
 
     def _apply(self, changes: dict[str, list[bytes]], work: Work) -> None:
         """Changes that fail for another cause than the index are left to a listing, or they would fail the next too."""
+        followed = self.followed.targets()
         targets = [
-            replace(target, paths=outermost(paths))
-            for name, paths in changes.items()
-            if (target := self.targets.get(name))
+            replace(followed[name], paths=outermost(paths)) for name, paths in changes.items() if name in followed
         ]
-        doubtful = set(work.sources)
+        to_relist = set(work.sources)
         try:
-            self._account(self.indexer.sync(targets, _AUTOMATIC, work.token, work.report))
-            doubtful &= self._held | {each.source for each in work.report.problems if each.status == "unlisted"}
+            self._after_pass(self.indexer.sync(targets, _AUTOMATIC, work.token, work.report))
+            to_relist &= self._held | {each.source for each in work.report.problems if each.status == "unlisted"}
         except (Cancelled, StoreError):
-            doubtful.clear()
+            to_relist.clear()
             for name, paths in changes.items():
                 self.schedule.give_back(name, paths, work.since or 0)
             raise
         finally:
-            for name in doubtful:  # also because only a whole listing can lift a hold
+            for name in to_relist:  # also because only a whole listing can lift a hold
                 self.schedule.list_by(name, time.monotonic() + _RELIST_SECONDS)
 
     def _run_stages(self, work: Work) -> None:
         """What is still pending afterwards was delayed or cancelled, and is tried again ever less often."""
-        targets, finished = list(self.targets.values()), False
+        targets, finished = list(self.followed.targets().values()), False
         try:
             self.indexer.run_stages(targets, work.token, work.report)
             if work.report.problems:
@@ -330,7 +244,7 @@ class Engine:
                 pause = back_off(self._stage_delays, _LONGEST_STAGE_PAUSE_SECONDS)
                 self._stages_due = min(self._stages_due, time.monotonic() + pause)
 
-    def _account(self, report: Report) -> None:
+    def _after_pass(self, report: Report) -> None:
         self._failures, self._stages_due = 0, min(self._stages_due, time.monotonic() + self._stage_delays)
         self._held |= {problem.source for problem in report.problems if problem.status == "held"}
         if report.recovered:
@@ -338,5 +252,5 @@ class Engine:
         log_pass(report, self._advise)
 
     def _list_all(self) -> None:
-        for name in list(self.targets):
+        for name in self.followed.targets():
             self.schedule.list_by(name, 0)

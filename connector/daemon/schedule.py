@@ -22,22 +22,22 @@ def back_off(failures: int, longest: float) -> float:
 
 
 class _Events(NamedTuple):
-    """A path that does not rest is read anyway once it has waited for `patience` seconds."""
+    """A path that does not rest is read anyway once it has waited for `longest_wait` seconds."""
 
     first: float
     latest: float
-    patience: float = FIRST_UNSETTLED_SECONDS
+    longest_wait: float = FIRST_UNSETTLED_SECONDS
 
 
 @dataclass
 class _Source:
-    """`unkept_since` dates the changes that were too many to keep, until a listing has covered them."""
+    """`overflowed_since` dates the changes that were too many to keep, until a listing has covered them."""
 
     due: float
     listing: bool = False
     failures: int = 0
     paths: dict[bytes, _Events] = field(default_factory=dict)
-    unkept_since: float | None = None
+    overflowed_since: float | None = None
     deletions: Deletions = field(default_factory=Deletions)
 
 
@@ -72,13 +72,13 @@ class Schedule:
                         path = posixpath.dirname(path)
                 self._bound(entry, now)
 
-    def came_and_went(
-        self, source: str, gone: Iterable[bytes], new: Iterable[bytes], fleeting: Iterable[bytes], now: float
+    def note_deletions(
+        self, source: str, gone: Iterable[bytes], new: Iterable[bytes], short_lived: Iterable[bytes], now: float
     ) -> None:
         """Indexed paths that are `gone` wait in a run of deletions. The others are reported as `changed` too."""
         with self._lock:
             if entry := self._sources.get(source):
-                entry.deletions.note(gone, new, fleeting, now)
+                entry.deletions.note(gone, new, short_lived, now)
                 if len(entry.deletions.gone) + len(entry.deletions.new) > MAX_PATHS:
                     entry.deletions.forget_paths()
                     entry.due = min(entry.due, now)
@@ -110,11 +110,12 @@ class Schedule:
 
     def _take_settled(self, entry: _Source, now: float) -> dict[bytes, float]:
         due = {}
-        for path, (first, latest, patience) in list(entry.paths.items()):
+        for path, (first, latest, longest_wait) in list(entry.paths.items()):
             if now - latest >= self._settle:
                 due[path] = entry.paths.pop(path).first
-            elif now - first >= max(patience, 10 * self._settle):
-                due[path], entry.paths[path] = first, _Events(now, latest, min(2 * patience, LONGEST_UNSETTLED_SECONDS))
+            elif now - first >= max(longest_wait, 10 * self._settle):
+                due[path] = first
+                entry.paths[path] = _Events(now, latest, min(2 * longest_wait, LONGEST_UNSETTLED_SECONDS))
         return due
 
     def list_by(self, source: str, when: float) -> None:
@@ -137,7 +138,7 @@ class Schedule:
                 return None
             _, name = min(due)
             entry = self._sources[name]
-            since, entry.unkept_since = entry.unkept_since, None
+            since, entry.overflowed_since = entry.overflowed_since, None
             entry.listing, entry.due = True, math.inf
             return name, since
 
@@ -148,7 +149,7 @@ class Schedule:
                 wait = interval if complete else min(interval, back_off(entry.failures, _LONGEST_RELIST_SECONDS))
                 entry.due = min(entry.due, now + wait)
 
-    def owes_a_listing(self, now: float) -> bool:
+    def is_listing_due(self, now: float) -> bool:
         """Whether one is due, is under way, or waits for a watch to start."""
         with self._lock:
             return any(entry.due <= now or entry.due == math.inf for entry in self._sources.values())
@@ -158,12 +159,14 @@ class Schedule:
         with self._lock:
             times = [events.first for entry in self._sources.values() for events in entry.paths.values()]
             times += [entry.deletions.first for entry in self._sources.values() for _ in entry.deletions.gone]
-            unkept = [entry.unkept_since for entry in self._sources.values() if entry.unkept_since is not None]
-            return len(times), min(times + unkept, default=None)
+            overflowed = [
+                entry.overflowed_since for entry in self._sources.values() if entry.overflowed_since is not None
+            ]
+            return len(times), min(times + overflowed, default=None)
 
     def _bound(self, entry: _Source, now: float) -> None:
         if len(entry.paths) > MAX_PATHS:
-            if entry.unkept_since is None:
-                entry.unkept_since = min(events.first for events in entry.paths.values())
+            if entry.overflowed_since is None:
+                entry.overflowed_since = min(events.first for events in entry.paths.values())
             entry.paths.clear()
             entry.due = min(entry.due, now + self._settle)

@@ -15,10 +15,10 @@ from connector.api import assembly
 from connector.api.requests import IndexRequest, targets_of
 from connector.api.retrieval import Retriever
 from connector.config import Settings
+from connector.daemon import progress
 from connector.daemon.engine import Engine
 from connector.daemon.logs import log_error
 from connector.daemon.metrics import Counters
-from connector.daemon.unfinished import unfinished
 from connector.documents import timestamp
 from connector.errors import ConfigError, LockedError, StoreError
 from connector.execution.base import CancelToken
@@ -61,7 +61,7 @@ class Daemon:
         self._stopping = False
         self._reloads: SimpleQueue[Future[None]] = SimpleQueue()
         self._resources = ExitStack()
-        self._take_up(self._prepare(settings, previous=None), trouble="the index has not been contacted yet")
+        self._switch_to(self._prepare(settings, previous=None), trouble="the index has not been contacted yet")
 
     def run(self) -> None:
         """Until it is asked to stop."""
@@ -134,14 +134,14 @@ class Daemon:
                 log.warning("daemon.%s has changed, which takes effect at the next start", key)
         old.stop()
         if self._await_idle(lambda: self._stopping):
-            self._take_up(prepared, old.trouble)
+            self._switch_to(prepared, old.trouble)
             log.info("the configuration was reloaded")
         else:
             prepared.resources.close()
         done.set_result(None)
 
     def _await_idle(self, give_up: Callable[[], bool]) -> bool:
-        while not self.engine.is_idle():
+        while self.engine.running.all():
             if give_up():
                 return False
             time.sleep(_TICK_SECONDS)
@@ -157,14 +157,16 @@ class Daemon:
                 targets = source_list.resolve()
             elif previous:
                 known = {source.name for source in source_list.sources()} - set(source_list.dormant())
-                targets = [source_list.target(name) for name in list(previous.targets) if name in known]
+                targets = [source_list.target(name) for name in previous.followed.targets() if name in known]
             else:
                 request = IndexRequest(sources=self._given)
                 try:
                     targets = targets_of(request, source_list, composite, reader)
                 except StoreError:  # the daemon waits for its server, so new sources are named without asking it
                     targets = targets_of(request, source_list, composite)
-            sources = [previous.with_secrets(target.source) if previous else target.source for target in targets]
+            sources = [target.source for target in targets]
+            if previous:
+                sources = list(map(previous.followed.with_secrets, sources))
             for source in sources:
                 open_source(source).close()
             if settings.access.user_header and not (settings.daemon.token or "").strip():
@@ -176,43 +178,20 @@ class Daemon:
             source_list.save(source.name for source in sources)
             return _Prepared(settings, source_list, sources, index, reader, extractor, resources.pop_all())
 
-    def _take_up(self, new: _Prepared, trouble: str | None) -> None:
+    def _switch_to(self, new: _Prepared, trouble: str | None) -> None:
         indexer = assembly.indexer_of(new.settings, new.index, new.extractor)
         new.resources.callback(indexer.close)
         engine = Engine(new.settings, indexer, new.reader, self._counters, trouble)
-        engine.follow(new.source_list, new.sources)
+        engine.followed.add(new.source_list, new.sources)
 
-        def followed(name: str) -> SourceSettings | None:
-            return target.source if (target := engine.targets.get(name)) else None
-
-        self._extractor, self.retriever = new.extractor, Retriever(new.settings, new.reader, new.extractor, followed)
-        self.engine, self._resources, given_up = engine, new.resources, self._resources
-        given_up.close()
-        log.info("sources: %s", ", ".join(engine.targets) or "none yet (run: pagedex index FOLDER)")
+        self._extractor = new.extractor
+        self.retriever = Retriever(new.settings, new.reader, new.extractor, engine.followed.source)
+        self.engine, self._resources, old_resources = engine, new.resources, self._resources
+        old_resources.close()
+        log.info("sources: %s", ", ".join(engine.followed.targets()) or "none yet (run: pagedex index FOLDER)")
 
     def unfinished(self) -> dict[str, list[str]]:
-        return unfinished(self.engine)
+        return progress.unfinished(self.engine)
 
     def activity(self) -> dict[str, Any]:
-        engine = self.engine
-        owes_stages, work = engine.owes_stages(), engine.work()
-        reports = [each.report for each in work]
-        waiting, oldest = engine.schedule.backlog()
-        times = [since for since in (oldest, *(each.since for each in work)) if since]
-        planned, visited = sum(each.planned for each in reports), sum(each.visited for each in reports)
-        busy = reports or engine.schedule.owes_a_listing(time.monotonic())
-        state = (
-            "indexing" if owes_stages or any(not each.listing for each in reports) else "listing" if busy else "idle"
-        )
-        return {
-            "state": "waiting" if engine.trouble else state,
-            "planned": planned,
-            "visited": visited,
-            "pages": sum(each.pages for each in reports),
-            "backlog": waiting + planned - visited,
-            "lag_seconds": round(time.monotonic() - min(times), 3) if times else 0,
-            "followed": sorted(engine.targets),
-            "watched": engine.watched(),
-            "error": engine.trouble,
-            "started": self._started,
-        }
+        return progress.activity(self.engine) | {"started": self._started}

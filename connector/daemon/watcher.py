@@ -1,4 +1,4 @@
-"""File events for one local source. They only say where to look: the listing is the truth."""
+"""File events for one local source. They only say which paths to look at, and a listing of those decides."""
 
 import logging
 import os
@@ -101,7 +101,7 @@ class Watcher:
         indexed = set(filter(self._is_indexed, paths))
         missing = {path for path in paths if not os.path.lexists(os.path.join(root, path))}
         gone, now = missing & indexed, time.monotonic()
-        self._schedule.came_and_went(self._name, gone, paths - missing - indexed, missing - indexed, now)
+        self._schedule.note_deletions(self._name, gone, paths - missing - indexed, missing - indexed, now)
         self._schedule.changed(self._name, paths - gone, now)
 
     def _is_ours(self, path: bytes) -> bool:

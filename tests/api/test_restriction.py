@@ -28,14 +28,14 @@ ANN, BOB = reader_of(61001), reader_of(61003)
 
 
 @contextmanager
-def door(workspace):
+def retriever_of(workspace):
     settings = assembly.settings_of(workspace.config)
     with assembly.index_of(settings) as index:
         yield Retriever(settings, index)
 
 
 def found(workspace, reader, query="secret"):
-    with door(workspace) as whole:
+    with retriever_of(workspace) as whole:
         return sorted(hit.document["path"]["virtual"] for hit in whole.for_reader(reader).search_all(Search(query)))
 
 
@@ -80,7 +80,7 @@ def test_each_reader_finds_the_files_that_the_kernel_lets_them_open(restricted, 
             shuffle_permissions(random, path)
         report = restricted.index()
         assert (report.failed, bool(report.parsed)) == (0, turn == 0)
-        with door(restricted) as whole:
+        with retriever_of(restricted) as whole:
             stored = {document["path"]["real"]: document["file"] for document in whole.export()}
             assert len(stored) == len(files)
             for uid in USERS:
@@ -103,7 +103,7 @@ def test_each_reader_finds_the_files_that_samba_lets_them_open(any_workspace, fi
             file_server.set(path, shares.random_entries(random))
         report = any_workspace.index()
         assert (report.failed, bool(report.parsed)) == (0, turn == 0)
-        with door(any_workspace) as whole:
+        with retriever_of(any_workspace) as whole:
             stored = {document["path"]["real"]: document["file"] for document in whole.export()}
             for user in shares.USERS:
                 opened = {
@@ -199,7 +199,7 @@ def test_a_file_whose_permissions_cannot_be_read_is_hidden_and_listed(restricted
     with monkeypatch.context() as patch:
         patch.setattr(os, "getxattr", failing)
         restricted.index()
-    with door(restricted) as whole:
+    with retriever_of(restricted) as whole:
         assert list(whole.for_reader(ANN).export()) == []
         assert [each.path for each in whole.failures() if "so it is hidden" in each.error] == ["/new.txt", "/old.txt"]
     restricted.index()
@@ -258,7 +258,7 @@ def test_an_original_is_refused_as_soon_as_the_file_is(restricted):
     file = own(restricted.write("a.txt", "secret"), 61001)
     restricted.index()
     own(restricted.write("a.txt", "for someone else"), 61003)
-    with door(restricted) as whole:
+    with retriever_of(restricted) as whole:
         [document] = whole.export()
         with pytest.raises(NotIndexedError):
             whole.for_reader(ANN).original(document["file"]["id"])

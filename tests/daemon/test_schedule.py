@@ -36,7 +36,7 @@ def test_a_file_that_never_rests_is_read_ever_less_often_and_once_more_when_it_d
 
 
 def delete(schedule, now, *numbers, new=()):
-    schedule.came_and_went("docs", [b"%d" % number for number in numbers], new, (), now)
+    schedule.note_deletions("docs", [b"%d" % number for number in numbers], new, (), now)
 
 
 def due(schedule, now):

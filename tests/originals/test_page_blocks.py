@@ -1,7 +1,7 @@
 import pymupdf
 import pytest
 
-from connector.web import queue
+from connector.web import worker_queue
 from tests.support.pdfs import write_ruled_table
 from tests.support.web import serving
 
@@ -32,7 +32,7 @@ def test_a_ruled_table_is_found_when_its_page_is_asked_for_and_then_kept(workspa
 def test_the_indexed_text_stands_in_for_the_original(workspace, survey, monkeypatch, trouble):
     workspace.index()
     if trouble == "busy":
-        monkeypatch.setattr(queue, "_WAITING", 0)
+        monkeypatch.setattr(worker_queue, "_WAITING", 0)
     elif trouble == "changed":
         survey.write_bytes(b"%PDF-1.4 another file")
     else:

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from connector.originals import files, pictures
-from connector.web import queue
+from connector.web import worker_queue
 from tests.support import needs
 from tests.support.pdfs import make_pdf, make_scan, picture_of, png
 from tests.support.web import Site, serving
@@ -90,7 +90,7 @@ def test_while_the_workers_are_busy_few_pictures_wait_and_searches_go_on(site, m
         return call(*arguments)
 
     monkeypatch.setattr(executor, "call", held_up)
-    monkeypatch.setattr(queue, "_WAITING", 2)
+    monkeypatch.setattr(worker_queue, "_WAITING", 2)
     with Site(site.backend.without_caches()) as fresh, ThreadPoolExecutor(6) as threads:
         address = fresh.page_of("walnuts") + "/picture"
         answers = as_completed([threads.submit(fresh.get, address) for _ in range(6)])

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from connector.api.retrieval import PICTURE_WIDTH, PageView
+from connector.api.originals import PICTURE_WIDTH
+from connector.api.retrieval import PageView
 from connector.blocks.markdown import to_markdown
 from connector.blocks.types import Block, Table, as_json
 from connector.documents import PageDocument
@@ -17,7 +18,7 @@ from connector.model import MAX_PAGE_NUMBER, Page
 from connector.web import schema
 from connector.web.backend import Backend
 from connector.web.download import Download, is_shown, link_to
-from connector.web.queue import Queue, T
+from connector.web.worker_queue import T, WorkerQueue
 
 FileId = Annotated[str, Path(pattern="^[0-9a-f]{32}$", description="A hit's `file.id`.")]
 Number = Annotated[int, Path(ge=0, le=MAX_PAGE_NUMBER, description="A hit's `page.number`.")]
@@ -26,7 +27,7 @@ Marked = Annotated[str, Query(description="The query whose matches are wanted.")
 
 def routes(backend: Backend) -> APIRouter:
     router = APIRouter(prefix="/api/files/{file_id}", tags=["pages"])
-    queue = Queue()
+    queue = WorkerQueue()
 
     async def drawn(request: Request, file_id: str, number: int, work: Callable[[str, int], T]) -> T:
         is_drawn = await run_in_threadpool(backend.retriever.is_drawn, file_id, number)

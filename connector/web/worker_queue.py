@@ -14,7 +14,7 @@ _AT_ONCE = 2
 _WAITING = 32
 
 
-class Queue:
+class WorkerQueue:
     """It has threads of its own, so searches never wait behind it."""
 
     def __init__(self) -> None:
