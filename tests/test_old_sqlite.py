@@ -30,6 +30,7 @@ def test_indexing_changes_and_searches_work_on_sqlite_3_34(workspace):
     files[2].chmod(0o600)
     run("index")
     run("status", "--verify", "--failed")
+    run("doctor")
     hits = json_lines(run("search", '(budg* OR "budget approved") -gamma type:txt', "--json"))
     assert sorted(hit["path"]["virtual"] for hit in hits) == ["/box.zip!/inner.txt", "/renamed.txt"]
     workspace.assert_fresh()

@@ -33,7 +33,7 @@ _EXTRAS = {
     "aws": "botocore",
     "mcp": "mcp",
 }
-_OLDEST_SQLITE = (3, 35)
+_OLDEST_SQLITE = (3, 34)
 
 
 class Check(NamedTuple):
@@ -79,7 +79,7 @@ def _basics() -> Iterator[Check]:
         yield Check("SQLite", "ok", f"{sqlite3.sqlite_version} with FTS5")
     else:
         yield Check(
-            "SQLite", "error", f"{sqlite3.sqlite_version}: use a Python whose SQLite is 3.35 or later, with FTS5"
+            "SQLite", "error", f"{sqlite3.sqlite_version}: use a Python whose SQLite is 3.34 or later, with FTS5"
         )
     try:
         import magic
