@@ -6,8 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from io import StringIO
 
-from connector.documents import Content
-from connector.index.labels import sent
+from connector.index.labels import date_of, meta_values
 from connector.index.results import Hit
 
 COLUMNS = ("path", "page", "label", "heading", "snippet", "title", "author", "date", "source", "score", "url")
@@ -27,11 +26,10 @@ def csv_lines(hits: Iterable[Hit]) -> Iterator[bytes]:
 def _cells(hit: Hit) -> Iterable[object]:
     document = hit.document
     page, meta = document["page"], document.get("meta", {})
-    authors, date = meta.get("author", ()), sent(Content.from_json(document)) or document["file"]["last_modified"]
     return (
         *(document["path"]["real"], page["number"], page.get("label"), page.get("heading"), hit.snippet),
-        *(meta.get("title"), authors if isinstance(authors, str) else "; ".join(authors)),
-        *(date.replace("T", " ").removesuffix("Z"), document["source"], round(hit.score, 4), hit.url),
+        *("; ".join(meta_values(meta, key)) for key in ("title", "author")),
+        *(date_of(document).replace("T", " ").removesuffix("Z"), document["source"], round(hit.score, 4), hit.url),
     )
 
 

@@ -4,11 +4,12 @@ A label is folded, and a filter's patterns are matched with it. A facet's values
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from connector.documents import Content, PageDocument, Placement
 from connector.language.folding import both_spellings, fold_name
 from connector.language.words import spaced_words
+from connector.model import Document
 
 LONGEST_FACET_VALUE = 600  # characters: its filter has to fit into a query
 
@@ -34,9 +35,11 @@ def content_labels(document: PageDocument) -> dict[str, list[str]]:
     return {
         "type": [name for name in dict.fromkeys([*types, *(["mail", "email"] * (media_type in _MAIL))]) if name],
         "name": [fold_name(name) for name in both_spellings(placement.filename)],
-        "author": [spaced_words(each) for author in _meta(content, "author") for each in both_spellings(author)],
-        "title": [spaced_words(each) for title in _meta(content, "title") for each in both_spellings(title)],
-        "language": _meta(content, "language"),
+        "author": [
+            spaced_words(each) for author in meta_values(content.meta, "author") for each in both_spellings(author)
+        ],
+        "title": [spaced_words(each) for title in meta_values(content.meta, "title") for each in both_spellings(title)],
+        "language": meta_values(content.meta, "language"),
         "sender": list(_people(content, "from")),
         "recipient": list(_people(content, "to", "cc", "bcc")),
     }
@@ -56,7 +59,7 @@ def placement_labels(placement: Placement) -> dict[str, list[str]]:
 
 def property_labels(content: Content) -> list[str]:
     """The properties that have no filter of their own, as `key=value`."""
-    properties = {**content.meta.get("raw", {}), "creator_tool": _meta(content, "creator_tool")}
+    properties = {**content.meta.get("raw", {}), "creator_tool": meta_values(content.meta, "creator_tool")}
     return [fold_name(f"{key}={value}") for key, values in properties.items() for value in values]
 
 
@@ -65,8 +68,8 @@ def facet_values(document: PageDocument) -> dict[str, list[str]]:
     _, content, placement = document
     values = {
         "type": [placement.extension or _media_type(content)],
-        "author": _meta(content, "author"),
-        "language": _meta(content, "language"),
+        "author": meta_values(content.meta, "author"),
+        "language": meta_values(content.meta, "language"),
         "folder": folders(placement.folder[: LONGEST_FACET_VALUE + 1]),
     }
     return {name: [each for each in some if 0 < len(each) <= LONGEST_FACET_VALUE] for name, some in values.items()}
@@ -80,6 +83,11 @@ def folders(folder: str) -> list[str]:
 def sent(content: Content) -> str | None:
     """A mail is dated by this, and any other file by when it was modified."""
     return content.meta.get("created") if _media_type(content) in _MAIL else None
+
+
+def date_of(document: Document) -> str:
+    """What the order of files, the year facet and the date filters go by."""
+    return sent(Content.from_json(document)) or str(document["file"]["last_modified"])
 
 
 def correspondents(content: Content, *headers: str) -> list[str]:
@@ -101,14 +109,14 @@ def copy_key(document: PageDocument) -> str:
     return checksum if checksum and size else document.placement.file_id
 
 
+def meta_values(meta: Mapping[str, object], key: str) -> list[str]:
+    """An ingest pipeline may have put one value in the place of a list, or the other way round."""
+    found = meta.get(key)
+    return [each for each in dict.fromkeys(found if isinstance(found, list) else [found]) if isinstance(each, str)]
+
+
 def _media_type(content: Content) -> str:
     return content.info.media_type.partition(";")[0].lower()
-
-
-def _meta(content: Content, key: str) -> list[str]:
-    """An ingest pipeline may have put one value in the place of a list, or the other way round."""
-    found = content.meta.get(key)
-    return [each for each in dict.fromkeys(found if isinstance(found, list) else [found]) if isinstance(each, str)]
 
 
 def _people(content: Content, *headers: str) -> Iterator[str]:

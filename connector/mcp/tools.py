@@ -10,6 +10,7 @@ from connector.blocks.markdown import to_markdown
 from connector.blocks.types import Heading
 from connector.documents import PageDocument
 from connector.errors import NotIndexedError, QueryError, UnsupportedError
+from connector.index.labels import meta_values
 from connector.index.results import Hit, Results, Search
 from connector.language.words import spaced_words
 from connector.mcp import answers
@@ -176,8 +177,8 @@ def _metadata(document: PageDocument) -> dict[str, Any]:
         "heading": _short(page.heading or ""),
         "header": _short(page.header or ""),
         "footer": _short(page.footer or ""),
-        "title": _short(content.meta.get("title", "")),
-        "author": _short(", ".join(content.meta.get("author", ()))),
+        "title": _short("; ".join(meta_values(content.meta, "title"))),
+        "author": _short(", ".join(meta_values(content.meta, "author"))),
         "modified": placement.modified,
         "tags": [_short(tag) for tag in placement.tags[:_MAX_FILTERS]],
         "ocr": page.ocr,

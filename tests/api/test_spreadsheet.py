@@ -21,6 +21,11 @@ def test_a_hit_is_one_row_with_its_accents_and_quotes():
     assert (row["author"], row["date"]) == ("Ann; Bo", "2026-03-01 09:30:00")
 
 
+def test_an_ingest_pipeline_may_have_made_the_title_a_list_and_the_author_one_value():
+    (row,) = csv.DictReader(StringIO(table("text", title=["Budget", "Draft"], author="Ann")))
+    assert (row["title"], row["author"]) == ("Budget; Draft", "Ann")
+
+
 @pytest.mark.parametrize("separator", ",;")
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "a;=1", 'a;"=1', "＝1"])
 def test_no_cell_is_a_formula(text, separator):

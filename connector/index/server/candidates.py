@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from connector.documents import page_from_json
+from connector.index.labels import meta_values
 from connector.index.page_text import ZONES
 from connector.index.query.tree import Node, Query, Term
 from connector.index.questions.candidates import (
@@ -74,7 +75,7 @@ class ServerCandidates(Candidates):
                         copy=self._files[source["file"]["id"]],
                         checksum=source["file"].get("checksum"),
                         path=source["path"]["virtual"],
-                        title=meta.get("title", ""),
+                        title="\n".join(meta_values(meta, "title")),
                         language=meta.get("language"),
                         page_count=source["page"]["count"],
                         pages_with=[each["doc_count"] for each in spread],

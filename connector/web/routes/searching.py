@@ -10,9 +10,8 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
 from connector.api.spreadsheet import csv_lines
-from connector.documents import Content
 from connector.errors import QueryError
-from connector.index.labels import sent
+from connector.index.labels import date_of, meta_values
 from connector.index.query.filters import exact_filter
 from connector.index.query.syntax import MAX_CHARACTERS, MAX_RESULTS
 from connector.index.results import FileHits, Hit, Match, Search, Sort
@@ -113,9 +112,9 @@ def _hit(hit: Hit, file: FileHits) -> dict[str, Any]:
     source, folder = document["source"], document["path"].get("folder", "/")
     return {
         **hit.as_json(),
-        "title": document.get("meta", {}).get("title"),
+        "title": "; ".join(meta_values(document.get("meta", {}), "title")) or None,
         "matching_pages": file.pages,
         "copies": file.copies,
-        "date": sent(Content.from_json(document)) or document["file"]["last_modified"],
+        "date": date_of(document),
         "folder_filters": [exact_filter("source", source), *[exact_filter("folder", folder)] * (folder != "/")],
     }
