@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -97,7 +98,7 @@ def load(path: str | os.PathLike[str]) -> Settings:
 
     file = Path(path).expanduser().absolute()
     try:
-        tree = _expanded(_read(file), "", [_MAX_VALUES])
+        tree = _expanded(_read(file), "", count(1))
         if not isinstance(tree, dict):
             raise ConfigError("expected keys such as sources: at the top")
         _read_units(tree)
@@ -163,21 +164,20 @@ def _loader() -> Any:
     return Loader
 
 
-def _expanded(value: Any, place: str, room: list[int]) -> Any:
-    """With variables filled in, and without the keys and items that were left empty."""
-    room[0] -= 1
-    if room[0] < 0:
+def _expanded(value: Any, place: str, serial: Iterator[int]) -> Any:
+    """With variables filled in, and without the keys and items that were left empty. `serial` counts the values."""
+    if next(serial) > _MAX_VALUES:
         raise ConfigError(f"it expands to over {_MAX_VALUES:,} values")
     if isinstance(value, dict):
         if place.startswith("sources[") and place.endswith("]") and value.get("readers", ()) is None:
             raise ConfigError(f"{place}.readers: it is empty", "name its readers, or write [] for nobody")
         return {
-            str(key): _expanded(item, f"{place}.{key}".lstrip("."), room)
+            str(key): _expanded(item, f"{place}.{key}".lstrip("."), serial)
             for key, item in value.items()
             if item is not None
         }
     if isinstance(value, list):
-        return [_expanded(item, f"{place}[{at}]", room) for at, item in enumerate(value) if item is not None]
+        return [_expanded(item, f"{place}[{at}]", serial) for at, item in enumerate(value) if item is not None]
 
     def fill(found: re.Match[str]) -> str:
         escaped, name, default = found.groups()

@@ -15,7 +15,7 @@ from connector.cli import options
 from connector.cli.terminal import complain, counted, duration, explained, inert, interruptible, json_line
 from connector.config import Settings
 from connector.daemon import control
-from connector.ingest.sync.report import Options, Report
+from connector.ingest.sync.report import FILE_COUNTS, Options, Report
 from connector.sources.opening import normalize_url
 
 _SHOWN_FILES = 20
@@ -140,20 +140,19 @@ def _progress_bar(report: Report) -> Iterator[None]:
 
 
 def _list_problems(report: Report) -> None:
-    grave = [problem for problem in report.problems if problem.status in {"held", "unlisted"}]
-    files = [problem for problem in report.problems if problem not in grave][:_SHOWN_FILES]
+    of_sources = [problem for problem in report.problems if problem.status in {"held", "unlisted"}]
+    files = [problem for problem in report.problems if problem not in of_sources][:_SHOWN_FILES]
     for problem in files:
         complain(explained(problem.path, problem.error, problem.remedy))
-    if more := sum(report.failures.values()) - len(grave) - len(files):
+    if more := sum(report.failures.values()) - len(of_sources) - len(files):
         complain(f"and {more:,} more (see: pagedex status --failed)")
-    for problem in grave:
+    for problem in of_sources:
         complain(explained(f"source {problem.source}", problem.error, problem.remedy))
 
 
 def _summary(report: Report, dry_run: bool) -> str:
     counts = report.counts()
-    kinds = ("added", "changed", "renamed", "deleted", "unchanged", "failed")
-    files = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds if counts[kind]) or "none"
+    files = ", ".join(f"{counts[kind]:,} {kind}" for kind in FILE_COUNTS if counts[kind]) or "none"
     if dry_run:
         return f"Dry run, nothing was written. Files: {files}."
     work = f"Parsed {counted(report.parsed, 'file')} and wrote {counted(report.pages, 'page')}"

@@ -15,6 +15,7 @@ from connector.config import Settings
 from connector.daemon import control
 from connector.errors import LockedError, StoreError
 from connector.ingest.status import stamp_differs
+from connector.ingest.sync.report import FILE_COUNTS
 
 
 def status(
@@ -84,8 +85,7 @@ def _trouble(settings: Settings) -> str | None:
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
     yield f"Index: {inert(summary['index'])}"
     if run := summary["last_run"]:
-        kinds = ("added", "changed", "renamed", "deleted", "unchanged", "failed")
-        counts = "".join(f", {run[kind]:,} {kind}" for kind in kinds if run[kind])
+        counts = "".join(f", {run[kind]:,} {kind}" for kind in FILE_COUNTS if run[kind])
         yield f"Last run: {run['finished']}, {run['seconds']:.1f} s{counts}"
     if daemon := summary["daemon"]:
         error = f": {inert(daemon['error'])}" if daemon["error"] else ""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from connector.errors import PagedexError
-from connector.ingest.sync.report import Report
+from connector.ingest.sync.report import CHANGES, Report
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,7 @@ def log_pass(report: Report, advise: Callable[[str], str]) -> None:
     if (more := sum(report.failures.values()) - len(report.problems)) > 0:
         log.warning("and %d more (%s)", more, advise("see: pagedex status --failed"))
     counts = report.counts()
-    kinds = ("added", "changed", "renamed", "deleted", "failed")
-    changed = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
+    changed = ", ".join(f"{counts[kind]} {kind}" for kind in (*CHANGES, "failed") if counts[kind])
     level = logging.INFO if changed else logging.DEBUG
     log.log(level, "pass finished in %.1f s: %s", report.seconds, changed or "no change", extra={"fields": counts})
 

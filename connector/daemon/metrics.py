@@ -9,9 +9,8 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from connector.ingest.state.rows import TROUBLED
-from connector.ingest.sync.report import Report
+from connector.ingest.sync.report import CHANGES, Report
 
-_CHANGES = ("added", "changed", "renamed", "deleted")
 _BY_SOURCE = {
     "files": ("pagedex_files", "Files in the index, without their members."),
     "pages": ("pagedex_pages", "Pages in the index."),
@@ -42,7 +41,7 @@ class Counters:
             self.errors.labels(cause)
 
     def count(self, report: Report) -> None:
-        for change in _CHANGES:
+        for change in CHANGES:
             self._changes.labels(change).inc(getattr(report, change))
         self._parsed.inc(report.parsed)
         self._written.inc(report.pages)

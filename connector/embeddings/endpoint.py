@@ -60,12 +60,10 @@ class EndpointModel(Model):
     def embed_question(self, text: str) -> Vectors:
         return self._embed([text], self._settings.query_prefix or "", _FOR_A_QUESTION)[0]
 
-    def _embed(
-        self, texts: Sequence[str], prefix: str, patience: tuple[urllib3.Timeout, urllib3.Retry]
-    ) -> list[Vectors]:
+    def _embed(self, texts: Sequence[str], prefix: str, limits: tuple[urllib3.Timeout, urllib3.Retry]) -> list[Vectors]:
         def embed(batch: list[str]) -> list[Vectors]:
             try:
-                return list(self._request([prefix + piece for piece in batch], *patience)[:, None])
+                return list(self._request([prefix + piece for piece in batch], *limits)[:, None])
             except _RefusedError:
                 if half := len(batch) // 2:
                     return embed(batch[:half]) + embed(batch[half:])

@@ -93,7 +93,7 @@ class Connection:
                 f"no secure connection to {self.settings.address}: {_root_cause(error)}", remedy
             ) from error
         except (elastic_transport.SerializationError, UnsupportedProductError) as error:
-            raise self._stranger() from error
+            raise self._not_a_search_server() from error
         except elastic_transport.TransportError as error:
             remedy = "check that the server is running, and whether it wants http:// or https://"
             raise TransientError(f"cannot reach {self.settings.address}: {_root_cause(error)}", remedy) from error
@@ -102,7 +102,7 @@ class Connection:
         if status >= 300:
             raise self.fault(status, _error_in(answer) if isinstance(answer, dict) else None)
         if not isinstance(answer, dict):
-            raise self._stranger()
+            raise self._not_a_search_server()
         return answer
 
     def fault(self, status: int, error: object) -> PagedexError:
@@ -162,7 +162,7 @@ class Connection:
             return product
         version = answer.get("version")
         if not isinstance(version, dict) or not (major := str(version.get("number")).partition(".")[0]).isdecimal():
-            raise self._stranger()
+            raise self._not_a_search_server()
         # OpenSearch can be set to report version 7.10.2, for old clients.
         if int(major) < _OLDEST[product] and (product, version["number"]) != ("OpenSearch", "7.10.2"):
             raise StoreError(
@@ -195,7 +195,7 @@ class Connection:
         self._client = self._client or make_client(self.settings)
         return self._client
 
-    def _stranger(self) -> StoreError:
+    def _not_a_search_server(self) -> StoreError:
         return StoreError(
             f"{self.settings.address} does not answer as Elasticsearch or OpenSearch does",
             "check the URL: the port is usually 9200",

@@ -39,5 +39,4 @@ def _like(field: str, pattern: str) -> Json:
 
 
 def has_tag_key(reader: Reader, request: Search, key: str) -> bool:
-    query = {"bool": {"filter": [filter_query(tag_key_filter(key)), *restriction(request)]}}
-    return bool(reader.search({"query": query, "size": 1, "_source": False, "track_total_hits": False})["hits"]["hits"])
+    return reader.finds({"bool": {"filter": [filter_query(tag_key_filter(key)), *restriction(request)]}})

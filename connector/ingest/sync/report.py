@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 KEPT_PROBLEMS = 100
+CHANGES = ("added", "changed", "renamed", "deleted")
+FILE_COUNTS = (*CHANGES, "unchanged", "failed")
 SOURCE_PROBLEMS = ("unlisted", "unreadable")
 
 
@@ -87,5 +89,5 @@ class Report:
 
     def counts(self) -> dict[str, Any]:
         """What `index --json` prints."""
-        names = ("added", "changed", "renamed", "deleted", "unchanged", "failed", "parsed", "pages")
+        names = (*FILE_COUNTS, "parsed", "pages")
         return {**{name: getattr(self, name) for name in names}, "seconds": round(self.seconds, 3)}

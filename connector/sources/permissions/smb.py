@@ -105,7 +105,7 @@ class SmbPermissions(Permissions):
         key = (server, fs.port, share)
         try:
             _share_descriptors[key] = smb_rpc.share_descriptor(server, fs.session, share)
-        except smb_rpc.NotToldError:
+        except smb_rpc.NoAnswerError:
             if key not in _share_descriptors:
                 _warn_once(server, share)
                 return ANY_READER
@@ -128,10 +128,10 @@ class SmbPermissions(Permissions):
             (server, "owns", domain), lambda: smb_rpc.is_own_domain(server, fs.session, sid)
         )
         if own or domain == _BUILT_IN:
-            with suppress(smb_rpc.NotToldError):
+            with suppress(smb_rpc.NoAnswerError):
                 return smb_rpc.group_members(server, fs.session, sid)
         if self._source.has_local_accounts and (own or domain in _UNIX_USERS_AND_GROUPS):
-            with suppress(smb_rpc.NotToldError):
+            with suppress(smb_rpc.NoAnswerError):
                 kind, name = smb_rpc.account_name(server, fs.session, sid)
                 return [f"{kind}:{fold(name)}"]
         return None

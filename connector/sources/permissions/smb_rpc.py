@@ -26,7 +26,7 @@ _NOT_THERE = (50, 124, 0xC00000BB, 0xC00000DF, 0xC0000151, 0xC0000073)  # no suc
 _DOMAIN_CONTROLLER = 0x18
 
 
-class NotToldError(Exception):
+class NoAnswerError(Exception):
     """The server will not or cannot tell. Any other error is a fault, which may pass."""
 
 
@@ -35,7 +35,7 @@ class _Pipe:
         self._stream = stream
         self._send(_BIND, struct.pack("<HHIIHH", _FRAGMENT, _FRAGMENT, 0, 1, 0, 1) + interface + _NDR)
         if self._stream.read(_FRAGMENT)[2] != _BIND_ACK:
-            raise NotToldError
+            raise NoAnswerError
 
     def _send(self, kind: int, body: bytes) -> None:
         self._stream.write(struct.pack("<BBBBIHHI", 5, 0, kind, _FIRST | _LAST, 0x10, 16 + len(body), 0, 1) + body)
@@ -50,7 +50,7 @@ class _Pipe:
             answer += fragment[24:]
         (status,) = struct.unpack("<I", answer[:4] if kind == _FAULT else answer[-4:])
         if status in _ACCESS_DENIED or status in _NOT_THERE:
-            raise NotToldError
+            raise NoAnswerError
         if status or kind != _RESPONSE:
             raise ConnectionError(f"the server answered a question about permissions with status {status:#x}")
         return answer[:-4]
@@ -62,7 +62,7 @@ def _pipe(server: str, session: dict[str, Any], name: str, interface: bytes) -> 
         stream = smbclient.open_file(f"\\\\{server}\\IPC$\\{name}", "r+b", 0, file_type="pipe", **session)
     except OSError as error:
         if getattr(error, "ntstatus", None) in (0xC0000022, 0xC0000034):  # access denied, or no such pipe
-            raise NotToldError from None
+            raise NoAnswerError from None
         raise
     with stream:
         yield _Pipe(stream, interface)
@@ -89,7 +89,7 @@ def share_descriptor(server: str, session: dict[str, Any], share: str) -> bytes:
         answer = pipe.call(16, _NULL + _text(share) + struct.pack("<I", 502))
     name, _, remark, _, _, _, path, password, _, descriptor = struct.unpack_from("<10I", answer, 8)
     if not descriptor:
-        raise NotToldError
+        raise NoAnswerError
     at = 48
     for _ in filter(None, (name, remark, path, password)):
         _, at = _read_text(answer, at)
@@ -98,7 +98,7 @@ def share_descriptor(server: str, session: dict[str, Any], share: str) -> bytes:
 
 def is_own_domain(server: str, session: dict[str, Any], sid: str) -> bool:
     """Whether the SID is one of the server's own accounts. A domain controller has none but the domain's."""
-    with suppress(NotToldError):
+    with suppress(NoAnswerError):
         with _pipe(server, session, "samr", _SAMR) as pipe:
             _open_domain(pipe, sid)
         with _pipe(server, session, "srvsvc", _SRVSVC) as pipe:  # NetrServerGetInfo

@@ -33,7 +33,7 @@ class FolderSource(RemoteSource):
             except Exception as error:
                 if not path:
                     raise self.fault(error, self._location) from None
-                self._look()  # the fault is the folder's only if the source still answers
+                self._check_top()  # the fault is the folder's only if the source still answers
                 if not is_gone(error):
                     cause = self.fault(error, b"").message.removeprefix(f"{self._origin}: ")
                     yield Unreadable(max(path[:-1], under, key=len), cause)

@@ -51,7 +51,7 @@ class RemoteSource(Source):
         self.connections = Connections(self._connect, self._disconnect, options.retries)
         self._origin = origin
         self._location = location
-        self._settled = False
+        self._top_is_known = False
 
     @abstractmethod
     def _connect(self) -> Any:
@@ -88,7 +88,7 @@ class RemoteSource(Source):
             remedy = self.access_remedy if denied else "check the URL, and that the server is up and within reach"
         return SourceError(f"{self._origin}{display_path(place)}: {cause}", remedy)
 
-    def _look(self) -> Listed:
+    def _check_top(self) -> Listed:
         """Make sure that the source is there, and learn whether it is one file."""
         try:
             top = self.connections.call(lambda fs: self._top(fs, self._location))
@@ -97,7 +97,7 @@ class RemoteSource(Source):
         if top.kind == "other":
             raise SourceError(f"{without_secrets(self.settings.url)}: neither a folder nor a regular file")
         self._only = self._location.rpartition(b"/")[2] if top.kind == "file" else b""
-        self._settled = True
+        self._top_is_known = True
         return top
 
     def _place(self, path: bytes) -> bytes:
@@ -114,7 +114,7 @@ class RemoteSource(Source):
         return Entry(path, size, modified, f"{size}:{modified}:{listed.version}", listed.stamped_ns)
 
     def walk(self, under: bytes = b"", skip: Collection[bytes] = ()) -> Iterator[Entry | Unreadable]:
-        top = self._look()
+        top = self._check_top()
         if not self._only:
             yield from self._tree(top, under, frozenset(skip))
         elif under in (b"", self._only) and self._only not in skip:
@@ -127,8 +127,8 @@ class RemoteSource(Source):
     @contextmanager
     def _reading(self, path: bytes) -> Iterator[bytes]:
         """The file's place. A file is gone only if the source is still there."""
-        if not self._settled:
-            self._look()
+        if not self._top_is_known:
+            self._check_top()
         place = self._place(path)
         try:
             self._steps(path)
@@ -136,7 +136,7 @@ class RemoteSource(Source):
         except Exception as error:
             if not is_gone(error):
                 raise self.fault(error, place) from None
-            self._look()
+            self._check_top()
             raise FileGoneError(f"{self.real_path(path)}: not found") from None
 
     def _file(self, fs: Any, place: bytes) -> Listed:

@@ -71,7 +71,7 @@ def test_a_closed_folder_hides_what_is_in_it(file_server):
 
 def test_the_shares_own_permissions_narrow_those_of_its_files_where_they_can_be_read(file_server, monkeypatch, caplog):
     def untold(*_):
-        raise smb_rpc.NotToldError
+        raise smb_rpc.NoAnswerError
 
     def readers():
         return admitted(rules_of(file_server.settings(folder), folder)[folder / "a.txt"])
