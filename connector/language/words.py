@@ -134,6 +134,8 @@ def _encoded(text: str) -> bytes:
 
 def cut(chunk: str, *, grouping: bool = True) -> tuple[list[Piece], list[Piece]]:
     """The words and the aliases. Without `grouping`, `1.000` is read as a decimal and not as a thousand."""
+    if chunk.isascii() and chunk.isalpha():
+        return [Piece(0, len(chunk), chunk[:LONGEST_WORD].lower())], []
     shape = chunk.translate(_SHAPES)
     if "0" not in shape and "s" not in shape:
         return _words(chunk, shape), []

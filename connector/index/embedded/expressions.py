@@ -1,13 +1,12 @@
 """A term or a near search in FTS5's syntax. No token holds a quote."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product, takewhile
 from math import prod
 from typing import NamedTuple
 
 from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.query.tree import Near, Row, Term, Text, Word
-from connector.language.analysis import ALIAS
 
 _MOST_PHRASES = 200
 
@@ -62,17 +61,13 @@ class Expressions:
         distinct = (list(dict.fromkeys(phrase.tokens)) for phrase in phrases)
         return either(f"NEAR({' '.join(tokens)}, {within + max(0, len(tokens) - 2)})" for tokens in distinct)
 
-    def of_word(self, word: Word, languages: Iterable[str] | None = None) -> list[str]:
-        """The quoted tokens that may stand for a word. Where there are several, those that no page has are left out."""
+    def of_word(self, word: Word) -> list[str]:
+        """The quoted tokens that may stand for a word, on a page in any language."""
         if word.prefix:
             return [f"{quoted(word.prefix)}*"]
         if word.is_open:
             return [quoted(each) for each in self._vocabulary.expand(word)]
-        tokens = word.tokens(self._vocabulary.languages if languages is None else languages)
-        if word.text.startswith(ALIAS) or len(word.tokens(self._vocabulary.languages)) > 1:
-            stream = "stems" if word.kind == "stem" else "words"
-            tokens = tuple(token for token in tokens if self._vocabulary.has(stream, token))
-        return [quoted(token) for token in tokens]
+        return [quoted(each) for each in self._vocabulary.tokens(word)]
 
     def _phrases(self, rows: Iterable[Row]) -> list[_Phrase]:
         phrases: list[_Phrase] = []
@@ -81,14 +76,22 @@ class Expressions:
                 continue
             if any(word.text == "*" for word in row.words):
                 raise TooComplexError
-            for language in self._vocabulary.languages if row.stream == "stems" else [""]:
-                choices = list(takewhile(bool, (self.of_word(word, [language]) for word in row.words)))
-                if len(choices) < len(row.words):
-                    continue
+            for language, choices in self._choices(row):
                 if len(choices) > 1 and prod(map(len, choices)) > _MOST_PHRASES:
                     raise TooComplexError
                 phrases += [_Phrase(row.stream, language, tokens, row.aliases) for tokens in product(*choices)]
         return phrases
+
+    def _choices(self, row: Row) -> Iterator[tuple[str, list[list[str]]]]:
+        """The quoted tokens for each of its words, in each language in which all the words have some."""
+        if row.stream == "words":
+            if len(choices := list(takewhile(bool, map(self.of_word, row.words)))) == len(row.words):
+                yield "", choices
+            return
+        stems = [self._vocabulary.stems(word) for word in row.words]
+        for language in stems[0]:
+            if all(language in each for each in stems):
+                yield language, [list(map(quoted, each[language])) for each in stems]
 
     def _near(self, near: Near) -> list[tuple[str, str]]:
         streams = {row.stream for term in near.terms for row in term.rows}

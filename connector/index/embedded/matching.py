@@ -4,7 +4,6 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from connector.index import ranking
@@ -65,6 +64,8 @@ def find(db: sqlite3.Connection, query: Query, scope: str) -> None:
         holds = matcher.holds(query.without_terms, PAGE_IDS)
         score = ranking.UNSCORED if query.terms else 1
         matcher.run(f"INSERT OR IGNORE INTO hits SELECT id, {score}, 0, 0 FROM {PAGE_IDS} WHERE {holds}")
+    if not db.execute("SELECT 1 FROM hits LIMIT 1").fetchall():
+        return
     matcher.level_languages(query.terms, all_required=all(leaf in required for leaf in query.terms))
     if query.together:
         matcher.raise_together(query.together)
@@ -194,14 +195,18 @@ class Matcher:
         vocabulary, languages = self.vocabulary, self.vocabulary.languages
         rows = [leaf.rows[0] for leaf in leaves if isinstance(leaf, Term)]
         words = [word for row in rows if row.stream == "stems" for word in row.words if len(word.tokens(languages)) > 1]
-        found = {}
+        stems, found = list(map(vocabulary.stems, words)), {}
         for language in languages:
-            stems = ([each for each in word.tokens([language]) if vocabulary.has("stems", each)] for word in words)
-            listed = list(takewhile(bool, stems) if all_required else stems)
-            if any(listed) and len(listed) == len(words) and (not all_required or self._on_one_page(listed)):
+            listed = tuple([each.get(language, ()) for each in stems])
+            if any(listed) and (all(listed) or not all_required):
                 found[language] = listed
-        if len(found) < 2:
+        # Languages can share their stems: a page in Russian has English ones for its words in Latin letters.
+        distinct = set(found.values())
+        if all_required and len(distinct) > 1:
+            distinct = set(filter(self._on_one_page, distinct))
+        if len(distinct) < 2:
             return
+        found = {language: listed for language, listed in found.items() if listed in distinct}
         total = sum(languages.values())
 
         def rarity(tokens: Iterable[str]) -> float:

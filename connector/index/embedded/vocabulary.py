@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from connector.index.query.tree import Word
+from connector.language.analysis import ALIAS
 
 _LAST = "\U0010ffff"
 # Where the tokens without a letter are in FTS5's list: numbers, what follows a decimal point, and aliases.
@@ -18,6 +19,8 @@ class Vocabulary:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._counts: dict[tuple[str, str], int] = {}
+        self._tokens: dict[Word, tuple[str, ...]] = {}
+        self._stems: dict[Word, dict[str, tuple[str, ...]]] = {}
         self._present: dict[tuple[str, str], bool] = {}
         self._expansions: dict[Word, list[str]] = {}
 
@@ -32,6 +35,22 @@ class Vocabulary:
             first = f"SELECT 1 FROM {stream} WHERE {stream} MATCH ? LIMIT 1"
             self._present[stream, token] = bool(self._db.execute(first, (f'"{token}"',)).fetchall())
         return self._present[stream, token]
+
+    def tokens(self, word: Word) -> tuple[str, ...]:
+        """Those of a stem or an exact word. Where there are several, those that no page has are left out."""
+        if word not in self._tokens:
+            tokens, stream = word.tokens(self.languages), "stems" if word.kind == "stem" else "words"
+            is_sure = len(tokens) == 1 and not word.text.startswith(ALIAS)
+            self._tokens[word] = tuple(token for token in tokens if is_sure or self.has(stream, token))
+        return self._tokens[word]
+
+    def stems(self, word: Word) -> dict[str, tuple[str, ...]]:
+        """Those `tokens` by the language of the page, for the languages that have any."""
+        if word not in self._stems:
+            present = self.tokens(word)
+            found = ((each, tuple(filter(present.__contains__, word.tokens([each])))) for each in self.languages)
+            self._stems[word] = {language: tokens for language, tokens in found if tokens} if present else {}
+        return self._stems[word]
 
     def pages_with(self, stream: str, token: str) -> int:
         if self._present.get((stream, token)) is False:

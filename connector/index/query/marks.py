@@ -74,7 +74,7 @@ class Marker:
 
     def _core(self, text: str, marks: list[tuple[Span, int]]) -> Span:
         """The stretch that a snippet shows."""
-        return _densest(marks)
+        return _densest(marks) if len(self._terms) > 1 else marks[0][0]
 
     def _search(self, text: str, language: str) -> list[tuple[Span, int]]:
         """What `_find` gives on a plain English page, much faster: only stretches that open like a term are read."""
