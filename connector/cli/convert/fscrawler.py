@@ -21,7 +21,10 @@ _FIXED: dict[str, tuple[tuple[str, ...], str]] = {
     "fs.xml_support": (("false",), "XML files are indexed as text"),
     "fs.add_filesize": (("true",), "file.filesize is always stored"),
     "fs.attributes_support": (("true",), "owner, group and permissions are always stored"),
-    "fs.acl_support": (("false",), "access lists are not stored"),
+    "fs.acl_support": (
+        ("false",),
+        "set permissions: true on the source, and each reader finds only what they may open",
+    ),
     "fs.raw_metadata": (("true",), "meta.raw is always stored"),
     "fs.lang_detect": (("true",), "the language is always detected"),
     "fs.continue_on_error": (("true",), "a bad file is always recorded, and the run goes on"),
@@ -43,7 +46,7 @@ _FIXED: dict[str, tuple[tuple[str, ...], str]] = {
     "elasticsearch.bulk_size": ((), "bulk requests are bounded by bytes, with elasticsearch.bulk_bytes"),
     "elasticsearch.flush_interval": ((), "pages are sent as soon as they are ready"),
     "elasticsearch.push_templates": (("true",), "Pagedex creates its index with its own mapping"),
-    "elasticsearch.semantic_search": (("false",), "there is no semantic search"),
+    "elasticsearch.semantic_search": (("false",), "name a model in embeddings, which then helps to rank questions"),
     "tags.static_meta_filename": ((), "copy that file's values into the source's tags"),
     "rest.url": ((), "files cannot be uploaded; `pagedex run --listen HOST:PORT` serves search"),
 }

@@ -39,6 +39,20 @@ def test_exclusions_and_the_empty_parser(load):
 
 
 @pytest.mark.parametrize(
+    ("name", "media_type"),
+    [
+        ("microsoft.pst.OutlookPSTParser", "application/vnd.ms-outlook-pst"),
+        ("microsoft.ooxml.OOXMLParser", "application/vnd.ms-xpsdocument"),
+        ("pkg.PackageParser", "application/x-7z-compressed"),
+        ("pkg.RarParser", "application/x-rar-compressed"),
+    ],
+)
+def test_a_format_that_tika_was_told_to_leave_is_not_parsed(load, name, media_type):
+    assert load("tika", properties(parser("DefaultParser"))).parsers(media_type)
+    assert load("tika", properties(parser("DefaultParser", exclude(name)))).parsers(media_type) == []
+
+
+@pytest.mark.parametrize(
     ("name", "strategy", "typed", "policy"),
     [
         ("FallbackParser", "fallback", "DISCARD_ALL", "discard"),
