@@ -10,7 +10,7 @@ def button(page, name):
 def expect_page(page, number):
     """Wait until the viewer has shown the page of this number."""
     expect(page.get_by_label("Go to page")).to_have_value(str(number))
-    expect(page.locator("#desk:not([aria-busy]) > *").first).to_be_attached()
+    expect(page.locator("#page-area:not([aria-busy]) > *").first).to_be_attached()
 
 
 def search_for(page, query):

@@ -6,15 +6,15 @@ import { currentMark } from "./passages.js";
 
 const MOVES = { ArrowRight: ["right", "character"], ArrowLeft: ["left", "character"], ArrowDown: ["forward", "line"], ArrowUp: ["backward", "line"] };
 
-const desk = byId("desk");
-const pageText = () => desk.querySelector(".words, .text");
+const pageArea = byId("page-area");
+const pageText = () => pageArea.querySelector(".words, .text");
 
 /** Shift and an arrow extend the selection, by words with Ctrl or Alt. Without one, it starts at the current mark. */
 export function extendSelection({ key, ctrlKey, altKey }) {
   const selection = getSelection();
   if (!pageText()) return;
-  if (!desk.contains(selection.focusNode)) {
-    desk.focus({ preventScroll: true });
+  if (!pageArea.contains(selection.focusNode)) {
+    pageArea.focus({ preventScroll: true });
     const start = wordAt(currentMark()) ?? currentMark() ?? pageText();
     selection.collapse(document.createTreeWalker(start, NodeFilter.SHOW_TEXT).nextNode() ?? start, 0);
   }
@@ -37,7 +37,7 @@ export const selectPage = () => pageText() && getSelection().selectAllChildren(p
 /** The file, the page and a link to it, after the selected text as a quotation. */
 export function copyCitation({ file, page }) {
   const selection = getSelection();
-  const quoted = desk.contains(selection.focusNode) && selection.toString().trim().replace(/\s+/g, " ");
+  const quoted = pageArea.contains(selection.focusNode) && selection.toString().trim().replace(/\s+/g, " ");
   const label = details({ ...page, heading: null });
   const where = page.number && `${place(page).toLowerCase()}${label && ` (${label})`}`;
   const link = new URL(`?${new URLSearchParams({ file: file.id, page: page.number })}`, location.href);

@@ -38,7 +38,7 @@ export function ago(iso) {
 export function place(page) {
   if (page.kind === "none") return "Found by name";
   if (page.sheet) return `Sheet ${page.sheet}${page.part ? `, part ${page.part}` : ""}`;
-  if (page.kind === "sheet") return page.sheet ? `Sheet ${page.sheet}${page.part ? `, part ${page.part}` : ""}` : `Part ${page.number}`;
+  if (page.kind === "sheet") return `Part ${page.number}`;
   return `${page.basis === "estimated" ? `About ${page.kind}` : capital(page.kind)} ${page.number}`;
 }
 

@@ -36,7 +36,7 @@ export async function poll() {
 async function showForAdmin(signal) {
   const status = await get("status", {}, signal);
   const [state, isWatched] = [describe(status), route().view === "status"];
-  showPulse(state);
+  showState(state);
   fill(byId("greeting"), greeting(status, state));
   if (isWatched) await showStatus(status, state, signal, poll);
   return isWatched || status.daemon.state !== "idle" || !status.files;
@@ -51,13 +51,13 @@ function showForReader() {
 
 function showFault(fault) {
   const cause = explained(fault.message, fault.remedy);
-  showPulse({ tone: "bad", short: "Unavailable" });
+  showState({ tone: "bad", short: "Unavailable" });
   const notice = make("p.notice", {}, make("strong", {}, "Pagedex is unavailable. "), cause, " ", action("Ask again", poll));
   update(byId("outage"), null, [!byId("finder").hidden && notice]);
   for (const id of ["greeting", "status"]) fill(byId(id), message("Pagedex is unavailable", make("p", {}, cause)));
 }
 
-function showPulse({ tone, short = "Status" }) {
-  byId("pulse").dataset.tone = tone;
-  fill(byId("pulse-text"), short);
+function showState({ tone, short = "Status" }) {
+  byId("state-dot").dataset.tone = tone;
+  fill(byId("state-text"), short);
 }

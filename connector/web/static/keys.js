@@ -8,8 +8,8 @@ import { cite, openOriginal, toggleText, turn } from "./viewer.js";
 
 export const ZOOM_STEP = 1.25;
 
-const desk = byId("desk");
-const scrollPage = (by) => desk.scrollBy(0, by * desk.clientHeight * 0.85);
+const pageArea = byId("page-area");
+const scrollPage = (by) => pageArea.scrollBy(0, by * pageArea.clientHeight * 0.85);
 
 /** These need an open page. */
 const READING = {
@@ -42,7 +42,7 @@ function isTaken({ key, target }) {
   if (target.id === "query") return !(isVertical || key.startsWith("Page"));
   if (target.matches("select, [type=number]")) return key !== "Escape";
   if (!key.startsWith("Arrow")) return false;
-  return target.type === "radio" || (target === desk && (isVertical || target.scrollWidth > target.clientWidth));
+  return target.type === "radio" || (target === pageArea && (isVertical || target.scrollWidth > target.clientWidth));
 }
 
 function actionFor(event, general) {

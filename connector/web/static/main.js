@@ -41,7 +41,7 @@ function render() {
   const wasCovered = phone.matches && !byId("viewer").hidden;
   view(search, where, route().as === "text");
   showHitCount();
-  if (phone.matches && where && !wasCovered) byId("desk").focus();
+  if (phone.matches && where && !wasCovered) byId("page-area").focus();
   if (wasCovered && !where) focusHit();
 }
 
@@ -90,7 +90,7 @@ byId("page-number").addEventListener("focus", ({ target }) => target.select());
 byId("go-to-page").addEventListener("submit", (event) => {
   event.preventDefault();
   goToPage(byId("page-number").valueAsNumber);
-  byId("desk").focus();
+  byId("page-area").focus();
 });
 
 const CLICKS = {
@@ -121,7 +121,7 @@ document.addEventListener("visibilitychange", () => {
 phone.addEventListener("change", render);
 addEventListener("search", render);
 addEventListener("shown", showHitCount);
-byId("desk").addEventListener("scroll", showHitCount, { capture: true, passive: true });
+byId("page-area").addEventListener("scroll", showHitCount, { capture: true, passive: true });
 onRoute(onAddress);
 onAddress();
 if (current()) poll();

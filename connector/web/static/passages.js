@@ -4,22 +4,22 @@ import { byId } from "./dom.js";
 
 const PROBE_LENGTHS = [200, 60, 25];
 
-const desk = byId("desk");
-const marks = () => [...desk.querySelectorAll(".box, :not(.notice) > mark")];
+const pageArea = byId("page-area");
+const marks = () => [...pageArea.querySelectorAll(".box, :not(.notice) > mark")];
 const letters = (text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 export const hasMarks = () => marks().length > 0;
-export const currentMark = () => desk.querySelector(".current");
+export const currentMark = () => pageArea.querySelector(".current");
 
 function isInView(mark) {
   const { left, top, height } = mark.getClientRects()[0] ?? {};
-  const frame = desk.getBoundingClientRect();
+  const frame = pageArea.getBoundingClientRect();
   return top >= frame.top && top + Math.min(height, 40) <= frame.bottom && left >= frame.left && left < frame.right - 20;
 }
 
 /** The next (1) or previous (-1) mark that is out of view. */
 export function nextMark(by) {
-  if (desk.ariaBusy) return undefined;
+  if (pageArea.ariaBusy) return undefined;
   const all = by > 0 ? marks() : marks().reverse();
   const from = [currentMark(), ...all].find((mark) => mark && isInView(mark)) ?? currentMark();
   return all.slice(all.indexOf(from) + 1).find((mark) => !isInView(mark));
@@ -28,14 +28,14 @@ export function nextMark(by) {
 export function revealMark(mark) {
   currentMark()?.classList.remove("current");
   mark.classList.add("current");
-  const isLow = mark.getBoundingClientRect().top > desk.getBoundingClientRect().bottom - desk.clientHeight / 6;
+  const isLow = mark.getBoundingClientRect().top > pageArea.getBoundingClientRect().bottom - pageArea.clientHeight / 6;
   if (isLow || !isInView(mark)) mark.scrollIntoView({ block: "center", inline: "center" });
 }
 
 /** Go to where a step forwards (1) or backwards (-1) enters the page. */
 export function revealEnd(by) {
   const mark = marks().at(by > 0 ? 0 : -1);
-  desk.scrollTo(0, 0);
+  pageArea.scrollTo(0, 0);
   if (mark) revealMark(mark);
 }
 
@@ -48,7 +48,7 @@ export function revealPassage(hit) {
     return Math.abs(top - area.top) * 20 + Math.abs(left - area.left);
   };
   const [[, nearest]] = marks().map((mark) => [distance(mark), mark]).sort(([one], [other]) => one - other);
-  desk.scrollTo(0, 0);
+  pageArea.scrollTo(0, 0);
   revealMark(nearest);
 }
 
@@ -56,7 +56,7 @@ export function revealPassage(hit) {
 function placeOf({ snippet, highlights: [[start]] }) {
   const points = Array.from(snippet);
   const [before, after] = [points.slice(0, start), points.slice(start)].map((part) => letters(part.join("")));
-  const walker = document.createTreeWalker(desk, NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(pageArea, NodeFilter.SHOW_TEXT);
   const ends = [];
   let text = "";
   while (walker.nextNode()) {

@@ -10,9 +10,9 @@ const USUAL_PIXELS = 1600;
 const WIDEST_FIT = 992;
 const [LEAST_ZOOM, MOST_ZOOM] = [0.25, 6];
 
-const desk = byId("desk");
-const ruler = new OffscreenCanvas(1, 1).getContext("2d");
-ruler.font = "100px sans-serif";
+const pageArea = byId("page-area");
+const textMeasurer = new OffscreenCanvas(1, 1).getContext("2d");
+textMeasurer.font = "100px sans-serif";
 const share = (fraction) => `${fraction * 100}%`;
 
 /** A `zoom` of 1 fits the width. The quarter `turns` hold for one `file`. */
@@ -20,10 +20,10 @@ const look = { zoom: 1, turns: 0, file: "" };
 /** For each frame: the `page`, the `ratio` of its height to its width, the width it may `fit`, and the `pixels` asked for. */
 const pictures = new WeakMap();
 
-/** The element, once its picture has loaded. Call `arrange` after it has been added to the desk. */
+/** The element, once its picture has loaded. Call `arrange` after it has been added to the page area. */
 export async function loadPicture(page, path, marking, signal) {
   const { words } = await get(`${path}/words`, {}, signal, DRAWING_SECONDS);
-  const pixels = look.zoom <= 1 && desk.clientWidth * devicePixelRatio <= SMALL_PIXELS ? SMALL_PIXELS : USUAL_PIXELS;
+  const pixels = look.zoom <= 1 && pageArea.clientWidth * devicePixelRatio <= SMALL_PIXELS ? SMALL_PIXELS : USUAL_PIXELS;
   const [{ boxes }, image] = await Promise.all([get(`${path}/marks`, marking, signal), loadImage(page, pixels)]);
   signal.throwIfAborted();
   if (look.file !== page.file.id) Object.assign(look, { turns: 0, file: page.file.id });
@@ -48,7 +48,7 @@ function box([left, top, right, bottom]) {
   return element;
 }
 
-/** Each word is stretched over its printed twin. The sizes are shares of the picture's width, so they follow the zoom. */
+/** Each word is stretched over the printed one. The sizes are shares of the picture's width, so they follow the zoom. */
 function wordLayer(words, ratio) {
   const elements = words.map(([text, left, top, right, bottom], index) => {
     const [width, height] = [right - left, (bottom - top) * ratio];
@@ -58,7 +58,7 @@ function wordLayer(words, ratio) {
     const middle = next && (isUpright ? next[2] + next[4] : next[1] + next[3]) / 2;
     const endsLine = !(isUpright ? top < middle && middle < bottom : left < middle && middle < right);
     const element = make("span", {}, endsLine ? text : `${text} `);
-    const stretch = (length * 100) / (size * ruler.measureText(text).width) || 1;
+    const stretch = (length * 100) / (size * textMeasurer.measureText(text).width) || 1;
     const transform = `rotate(${isUpright ? 0 : 90}deg) scaleX(${stretch})`;
     Object.assign(element.style, { left: share(isUpright ? left : right), top: share(top), fontSize: `${size * 100}cqw`, transform });
     return [element, endsLine && make("br")];
@@ -66,13 +66,13 @@ function wordLayer(words, ratio) {
   return make("div.words", {}, elements);
 }
 
-/** Size the picture for the desk, the zoom and the rotation, and fetch a sharper one if that takes more pixels. */
+/** Size the picture for the page area, the zoom and the rotation, and fetch a sharper one if that takes more pixels. */
 export function arrange() {
-  const frame = desk.querySelector(".frame");
+  const frame = pageArea.querySelector(".frame");
   byId("picture-tools").hidden = !frame;
   if (!frame) return;
   const picture = pictures.get(frame);
-  const room = desk.clientWidth - 2 * Number.parseFloat(getComputedStyle(desk).paddingLeft);
+  const room = pageArea.clientWidth - 2 * Number.parseFloat(getComputedStyle(pageArea).paddingLeft);
   const isSideways = look.turns % 2 === 1;
   const across = Math.floor(Math.min(room, picture.fit * (isSideways ? picture.ratio : 1)) * look.zoom);
   const width = isSideways ? across / picture.ratio : across;
@@ -92,31 +92,31 @@ async function sharpen(frame, picture, needed) {
   if (image && picture.pixels === pixels) frame.querySelector("img").replaceWith(image);
 }
 
-/** What is under the pointer stays there. Without one, the current mark stays, or else the middle of the desk. */
+/** What is under the pointer stays there. Without one, the current mark stays, or else the middle of the page area. */
 export function zoomBy(factor, pointer = undefined) {
-  const frame = desk.querySelector(".frame");
+  const frame = pageArea.querySelector(".frame");
   if (!frame) return;
-  const [view, before, mark] = [desk, frame, desk.querySelector(".box.current") ?? desk].map((each) => each.getBoundingClientRect());
+  const [view, before, mark] = [pageArea, frame, pageArea.querySelector(".box.current") ?? pageArea].map((each) => each.getBoundingClientRect());
   const kept = mark.top >= view.top && mark.bottom <= view.bottom && mark.left >= view.left && mark.right <= view.right ? mark : view;
   const { x, y } = pointer ?? { x: kept.left + kept.width / 2, y: kept.top + kept.height / 2 };
   look.zoom = Math.min(Math.max(look.zoom * factor, LEAST_ZOOM), MOST_ZOOM);
   arrange();
   const after = frame.getBoundingClientRect();
-  desk.scrollBy(after.left + ((x - before.left) / before.width) * after.width - x, after.top + ((y - before.top) / before.height) * after.height - y);
+  pageArea.scrollBy(after.left + ((x - before.left) / before.width) * after.width - x, after.top + ((y - before.top) / before.height) * after.height - y);
 }
 
 export const toggleZoom = () => zoomBy(look.zoom === 1 ? 2 : 1 / look.zoom);
 
 export function rotate() {
-  if (!desk.querySelector(".frame")) return;
+  if (!pageArea.querySelector(".frame")) return;
   look.turns = (look.turns + 1) % 4;
   arrange();
-  desk.querySelector(".box.current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  pageArea.querySelector(".box.current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 // A pinch on a touchpad also comes as a wheel with Ctrl.
-desk.addEventListener("wheel", (event) => {
-  if (!(event.ctrlKey || event.metaKey) || !desk.querySelector(".frame")) return;
+pageArea.addEventListener("wheel", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || !pageArea.querySelector(".frame")) return;
   event.preventDefault();
   zoomBy(Math.exp(-Math.min(Math.max(event.deltaY, -25), 25) / 100), event);
 }, { passive: false });

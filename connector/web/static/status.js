@@ -65,7 +65,7 @@ export async function showStatus(status, state, signal, refresh) {
     found = await ask();
   }
   const list = (changes) => Object.assign(listing, changes) && refresh();
-  update(byId("status"), JSON.stringify(listing), [overview(status, state), pending(status.stages), sources(status.sources), failed(status, found, list), colophon(status)]);
+  update(byId("status"), JSON.stringify(listing), [overview(status, state), pending(status.stages), sources(status.sources), failed(status, found, list), aboutServer(status)]);
 }
 
 function overview(status, state) {
@@ -144,5 +144,5 @@ function failed(status, { failures, more }, list) {
   ];
 }
 
-const colophon = ({ index, daemon }) =>
-  make("p.colophon", {}, `Started ${ago(daemon.started)} · Index: ${index} · `, make("a", { href: "openapi.json" }, "API"));
+const aboutServer = ({ index, daemon }) =>
+  make("p.about-server", {}, `Started ${ago(daemon.started)} · Index: ${index} · `, make("a", { href: "openapi.json" }, "API"));

@@ -7,13 +7,13 @@ import { action, byId, enable, explained, fill, make, marked, message, named } f
 import { details, number, place } from "./format.js";
 import { hasMarks, revealPassage } from "./passages.js";
 import { arrange, loadPicture } from "./picture.js";
-import { showRelatives } from "./relatives.js";
+import { showRelated } from "./related.js";
 import { NO_HIT, go, route } from "./route.js";
 import { searchAgain } from "./search.js";
 
-const PATIENCE_MS = 1200;
+const SLOW_PICTURE_MS = 1200;
 
-const desk = byId("desk");
+const pageArea = byId("page-area");
 const nextSignal = latest();
 
 /**
@@ -22,7 +22,7 @@ const nextSignal = latest();
  */
 let open = null;
 
-/** `where` is `{file, page}`, or nothing to close the viewer. The event `shown` says that the desk has changed. */
+/** `where` is `{file, page}`, or nothing to close the viewer. The event `shown` says that the page area has changed. */
 export function view(search, where, asText) {
   const isSameFile = Boolean(where) && open?.where.file === where.file;
   if (isSameFile && open.where.page === where.page && open.found === search.found && open.asText === asText) return;
@@ -34,12 +34,12 @@ export function view(search, where, asText) {
 /** Resolves to whether the page that is open now was shown, rather than given up for another. */
 export const whenShown = () => open?.shown;
 
-export const revealHit = () => open && !desk.ariaBusy && revealPassage(open.search.hitAt(open.where));
+export const revealHit = () => open && !pageArea.ariaBusy && revealPassage(open.search.hitAt(open.where));
 
 function load() {
   const signal = nextSignal();
-  if (!open) return void fill(desk);
-  desk.ariaBusy = "true";
+  if (!open) return void fill(pageArea);
+  pageArea.ariaBusy = "true";
   showHeader(open);
   open.shown = show(open, signal).then(() => !signal.aborted);
 }
@@ -50,14 +50,14 @@ async function show(opened, signal) {
   try {
     const page = await get(path, marking, signal);
     showHeader(Object.assign(opened, { page, about: page }));
-    showRelatives(page);
+    showRelated(page);
     if (page.has_picture && !asText) await showPicture(page, path, marking, signal);
     else showText(page);
   } catch (fault) {
     if (signal.aborted) return;
-    showRelatives(null);
+    showRelated(null);
     const offer = fault.status === 404 ? action("Search again", startOver) : action("Try again", load);
-    lay([], message("This page cannot be shown", make("p", { role: "alert" }, explained(fault.message, fault.remedy)), offer));
+    showContent([], message("This page cannot be shown", make("p", { role: "alert" }, explained(fault.message, fault.remedy)), offer));
   }
 }
 
@@ -90,11 +90,11 @@ function showHeader({ about, page, where, asText }) {
 
 /** The text stands in while a slow picture is drawn, and stays if there is none to be had. */
 async function showPicture(page, path, marking, signal) {
-  const waiting = setTimeout(() => signal.aborted || showText(page, "Drawing the page. Meanwhile, this is its text."), PATIENCE_MS);
+  const waiting = setTimeout(() => signal.aborted || showText(page, "Drawing the page. Meanwhile, this is its text."), SLOW_PICTURE_MS);
   try {
     const picture = await loadPicture(page, path, marking, signal);
     const { notes } = structure(page);
-    lay([], picture, notes.length && make("div.text.beside", {}, notes));
+    showContent([], picture, notes.length && make("div.text.beside", {}, notes));
   } catch (fault) {
     signal.throwIfAborted();
     const cause = explained(fault.status === undefined ? "the picture did not load" : fault.message);
@@ -106,14 +106,14 @@ async function showPicture(page, path, marking, signal) {
 
 function showText(page, note) {
   const trouble = page.parse.error && explained(page.parse.error, page.parse.remedy);
-  if (!page.text) return lay([note], message(`This ${page.page.count ? page.page.kind : "file"} has no text`, make("p", {}, trouble)));
-  lay([note, trouble && `This file was read only in part. ${trouble}`], make("div.text", {}, structure(page).elements));
+  if (!page.text) return showContent([note], message(`This ${page.page.count ? page.page.kind : "file"} has no text`, make("p", {}, trouble)));
+  showContent([note, trouble && `This file was read only in part. ${trouble}`], make("div.text", {}, structure(page).elements));
 }
 
-function lay(notes, ...children) {
-  fill(desk, ...children);
-  desk.prepend(...[...notes, ...(open.page ? explanations(open) : [])].filter(Boolean).map((note) => make("p.notice", {}, note)));
-  desk.ariaBusy = null;
+function showContent(notes, ...children) {
+  fill(pageArea, ...children);
+  pageArea.prepend(...[...notes, ...(open.page ? explanations(open) : [])].filter(Boolean).map((note) => make("p.notice", {}, note)));
+  pageArea.ariaBusy = null;
   arrange();
   revealHit();
   dispatchEvent(new Event("shown"));
@@ -123,7 +123,7 @@ function lay(notes, ...children) {
 function explanations({ page, search, where }) {
   const hit = search.hitAt(where);
   const isUnmarked = hit?.highlights.length && !hasMarks();
-  const isUndrawn = !hasMarks() && page.highlights.length && desk.querySelector(".frame");
+  const isUndrawn = !hasMarks() && page.highlights.length && pageArea.querySelector(".frame");
   return [
     isUndrawn && ["The match cannot be placed on the picture. ", action("Show it in the text", toggleText)],
     isUnmarked && !isUndrawn && ["The match is not in this page’s text. ", hit.found_in && marked(hit.snippet, hit.highlights)],

@@ -125,12 +125,12 @@ def test_a_daemon_that_hangs_is_not_taken_for_healthy(visit, url):
     held = []
     page.route("**/api/**", lambda route: held.append(route))
     pass_time(page, page.locator("#outage", has_text="The server has not answered for 10 seconds"))
-    expect(page.locator("#pulse")).to_have_attribute("data-tone", "bad")
+    expect(page.locator("#state-dot")).to_have_attribute("data-tone", "bad")
     pass_time(page, page.get_by_text("These results may be out of date"))
     for route in held:
         route.abort()
     page.unroute_all()
-    pass_time(page, page.locator("#pulse:not([data-tone=bad])"), seconds=5)
+    pass_time(page, page.locator("#state-dot:not([data-tone=bad])"), seconds=5)
     expect(page.locator("#outage")).to_be_empty()
 
 

@@ -74,7 +74,7 @@ def test_the_main_paths_in_firefox(url, tmp_path):
         browser.shows("#hit-count", "1 of 5")
         browser.click("#next-hit")
         browser.shows("img[alt='Page 5 of almanac.pdf'] ~ .box")
-        browser.type("#desk", SHIFT + RIGHT * 7)
+        browser.type("#page-area", SHIFT + RIGHT * 7)
         assert browser.evaluate("getSelection().toString()") == "Harvest"
         browser.send("Navigate", url=browser.evaluate("document.getElementById('original').href"))
         browser.shows("#numPages", "8")

@@ -16,7 +16,7 @@ def test_from_typing_to_the_marked_page_and_the_original(visit, url):
     page.keyboard.type("ut ripen")
     expect(page.locator(".hit mark")).to_have_text("Walnuts ripen")
     expect(page.get_by_alt_text("Page 3 of almanac.pdf")).to_be_visible()
-    page.wait_for_function("() => !document.getElementById('desk').ariaBusy")
+    page.wait_for_function("() => !document.getElementById('page-area').ariaBusy")
     shot = Image.open(io.BytesIO(page.locator(".box").screenshot())).convert("RGB")
     colours = [colour for _, colour in sorted(shot.getcolors(1 << 16), reverse=True)]
     assert colours[0] == (0xFF, 0xDF, 0x5E)
@@ -164,7 +164,7 @@ def test_signing_in_leads_to_the_shared_page_which_is_text_if_the_file_has_chang
     expect(page.get_by_role("alert")).to_have_text("That is not the token.")
     page.get_by_label("Token").fill("open-sesame")
     page.keyboard.press("Enter")
-    expect(page.locator("#desk .notice")).to_contain_text("The file has changed")
+    expect(page.locator("#page-area .notice")).to_contain_text("The file has changed")
     expect(page.locator(".text mark")).to_have_text("Sloes")
     assert "sesame" not in page.url + daemon.text
     button(page, "Sign out").click()

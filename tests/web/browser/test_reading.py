@@ -117,7 +117,7 @@ def test_a_hit_in_a_comment_or_a_property_is_marked_or_explained(visit, url):
     expect(page.locator(".box")).to_have_count(1)
     expect(page.get_by_role("note").locator("mark")).to_have_text("beekeeper")
     search_for(page, "apiary")
-    expect(page.locator("#desk .notice")).to_have_text("The match is not in this page’s text. Title: Apiary")
+    expect(page.locator("#page-area .notice")).to_have_text("The match is not in this page’s text. Title: Apiary")
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_link_that_gives_the_whole_archive_says_so(visit, url):
         edit_answers(page, "**/pages/1?*", lambda body: body["original"].update(is_container=True, filename="big.zip"))
 
     page = visit(f"{url}?q=covenant", in_a_large_archive)
-    expect(page.locator("#desk .notice")).to_contain_text("the link gives all of big.zip")
+    expect(page.locator("#page-area .notice")).to_contain_text("the link gives all of big.zip")
     expect(page.get_by_role("link", name="Download all")).to_be_visible()
 
 

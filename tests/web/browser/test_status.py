@@ -10,7 +10,7 @@ def test_unread_files_are_not_up_to_date_and_each_has_a_plain_cause_and_a_remedy
     page = visit(f"{url}?view=status")
     status = page.locator("#status")
     expect(status.locator("h2")).to_have_text(f"3 of {FILES} files could not be read in full")
-    expect(page.locator("#pulse")).to_have_attribute("data-tone", "warn")
+    expect(page.locator("#state-dot")).to_have_attribute("data-tone", "warn")
     expect(status.locator(".tally")).to_contain_text(f"pages in {FILES} files")
     expect(status.locator("li", has_text=".docx")).to_contain_text("The file is damaged or incomplete")
     expect(status).not_to_contain_text("zip file")

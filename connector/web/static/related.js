@@ -16,7 +16,7 @@ function link({ id, name, page }) {
   return make("a", { href: address(where), "data-key": id, onclick: plainClick(() => go(where)) }, named(name));
 }
 
-export function showRelatives(page) {
+export function showRelated(page) {
   fill(byId("parent"), page?.parent && ["In ", link(page.parent)]);
   const version = page ? page.file.id + page.file.checksum : "";
   if (version === listed) return;
