@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -12,11 +13,16 @@ def get_text(folder: str) -> None:
 
 
 def tika(folder: str) -> None:
-    import iscc_tika
+    print(sum(map(len, _tika_texts(_pdfs(folder)))))
 
-    pdf = iscc_tika.PdfParserConfig().set_ocr_strategy(iscc_tika.PdfOcrStrategy.NO_OCR)
-    extractor = iscc_tika.Extractor().set_pdf_config(pdf).set_extract_string_max_length(2**31 - 1)
-    print(sum(len(extractor.extract_file_to_string(path)[0]) for path in _pdfs(folder)))
+
+def tika_share(folder: str) -> None:
+    """Each file's path and its text, with that of its attachments, as a line of JSON."""
+    import json
+
+    paths = sorted(str(path) for path in Path(folder).rglob("*") if path.is_file())
+    for path, text in zip(paths, _tika_texts(paths), strict=True):
+        print(json.dumps([os.path.relpath(path, folder), text]))
 
 
 def xberg(folder: str) -> None:
@@ -75,6 +81,22 @@ def bulk(url: str, index: str, requests: str) -> None:
             if json.load(answer)["errors"]:
                 sys.exit("the server refused an item")
     urlopen(Request(f"{url}/{index}/_refresh", method="POST")).close()
+
+
+def _tika_texts(paths: list[str]) -> Iterator[str]:
+    """Without OCR. A file that Tika refuses has no text."""
+    os.environ["PATH"] = ""  # or it would start Tesseract several times for each file, only to see whether it is there
+    import iscc_tika
+
+    pdf = iscc_tika.PdfParserConfig().set_ocr_strategy(iscc_tika.PdfOcrStrategy.NO_OCR)
+    extractor = iscc_tika.Extractor().set_pdf_config(pdf).set_extract_string_max_length(2**31 - 1)
+    extractor = extractor.set_ocr_config(iscc_tika.TesseractOcrConfig().set_skip_ocr(True))
+    for path in paths:
+        try:
+            yield extractor.extract_file_to_string(path)[0]
+        except Exception as error:
+            print(f"{path}: {error!r}", file=sys.stderr)
+            yield ""
 
 
 def _pdfs(folder: str) -> list[str]:

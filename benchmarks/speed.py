@@ -34,6 +34,7 @@ class Bench:
     repeats: int
     scale: float
     url: str | None
+    share: Path | None = None
 
     def sized(self, number: int) -> int:
         return max(int(number * self.scale), 2)
