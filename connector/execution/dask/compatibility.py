@@ -19,7 +19,7 @@ from connector.strategies.routing.rules import Rule
 from connector.strategies.scope import OCR
 
 _PACKAGES = (
-    *("pagedex", "chardet", "compressed-rtf", "lxml", "markdown-it-py", "msoffcrypto-tool", "olefile", "openpyxl"),
+    *("pagedex", "chardet", "compressed-rtf", "lxml", "markdown-it-py", "msoffcrypto-tool", "olefile"),
     *("pi-heif", "pillow", "pymupdf", "pypdfium2", "pytesseract", "python-docx", "python-magic", "pyzipper"),
     *("libarchive-c", "libpff-python", "pyxlsb", "rarfile", "utm", "xlrd"),
 )

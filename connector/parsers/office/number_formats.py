@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from operator import eq, ge, gt, le, lt, ne
 
 from connector.parsers.office.date_formats import date_formatter
@@ -39,7 +39,7 @@ def format_number(value: float, code: str, date1904: bool = False) -> str:
     if code == "General" or len(code) > _LONGEST_CODE or not math.isfinite(value):
         return general(value)
     sections = _sections(code, date1904)
-    section, signed = _choose(sections, value)
+    section, signed = _choose(sections, value) if len(sections) > 1 or sections[0].condition else (sections[0], True)
     if section.is_date and value < 0:
         return general(value)
     try:
@@ -130,38 +130,43 @@ class _Fixed:
         point = tokens.index(".") if places and "." in tokens else len(tokens)
         last_whole = max((at for at in places if at < point), default=-1)
         commas = {at for at, token in enumerate(tokens) if token == "," and places and at > places[0]}
-        self._grouped = any(at < last_whole for at in commas)
+        grouped = any(at < last_whole for at in commas)
         self._shift = 2 * tokens.count("%") - 3 * sum(at > last_whole for at in commas)
-        self._whole = [token for at, token in enumerate(tokens[:point]) if at not in commas]
-        self._decimals = [token for token in tokens[point + 1 :] if token != ","]
-        if point < len(tokens) and last_whole < 0:
-            self._whole.append("#")
-        self._unit = Decimal(1).scaleb(-sum(token in _DIGITS for token in self._decimals))
+        whole = [token for at, token in enumerate(tokens[:point]) if at not in commas]
+        self._whole = _Whole([*whole, "#"] if point < len(tokens) and last_whole < 0 else whole, grouped)
+        decimals = [token for token in tokens[point + 1 :] if token != ","]
+        # Whether each takes a digit, and what it shows if there is none.
+        self._decimals = [(token in _DIGITS, "" if token in {"#", "?"} else _literal(token)) for token in decimals]
+        self._bare_point = "." if "0" in decimals else ""
+        self._unit = Decimal(1).scaleb(-sum(token in _DIGITS for token in decimals))
 
     def __call__(self, value: float) -> str:
-        rounded = Decimal(f"{value:.15g}").scaleb(self._shift).quantize(self._unit, context=_EXACT)
+        rounded = Decimal(f"{value:.15g}").scaleb(self._shift).quantize(self._unit, None, _EXACT)
         whole, _, decimals = f"{rounded:f}".partition(".")
-        digits, shown = iter(decimals.rstrip("0")), ""
-        for token in self._decimals:
-            shown += next(digits, "0" if token == "0" else "") if token in _DIGITS else _literal(token)
-        point = "." if decimals.strip("0") or "0" in self._decimals else ""
-        return _fill(self._whole, whole.lstrip("0"), self._grouped) + point + shown
+        digits = iter(decimals := decimals.rstrip("0"))
+        shown = "".join([next(digits, text) if takes_digit else text for takes_digit, text in self._decimals])
+        return self._whole.fill(whole.lstrip("0")) + ("." if decimals else self._bare_point) + shown
 
 
-def _fill(tokens: list[str], digits: str, grouped: bool = False) -> str:
-    """Put digits into the placeholders from the right. The first takes all that are left."""
-    places = [at for at, token in enumerate(tokens) if token in _DIGITS]
-    shown = ["" if token in _DIGITS else _literal(token) for token in tokens]
-    if not places:
-        return "".join(shown)
-    digits = digits.zfill(next((len(places) - index for index, at in enumerate(places) if tokens[at] == "0"), 0))
-    if grouped:
-        shown[places[-1]] = ",".join(re.findall(".{1,3}", digits[::-1]))[::-1]
-        return "".join(shown)
-    for at in reversed(places[1:]):
-        digits, shown[at] = digits[:-1], digits[-1:]
-    shown[places[0]] = digits
-    return "".join(shown)
+class _Whole:
+    """The placeholders of a whole number, which take its digits from the right. The first takes all that are left."""
+
+    def __init__(self, tokens: list[str], grouped: bool = False) -> None:
+        places = [at for at, token in enumerate(tokens) if token in _DIGITS]
+        texts = [_literals(tokens[start + 1 : end]) for start, end in pairwise([-1, *places, len(tokens)])]
+        self._has_places, self._grouped = bool(places), grouped
+        self._least = next((len(places) - index for index, at in enumerate(places) if tokens[at] == "0"), 0)
+        self._before, self._between, self._after = "".join(texts[:-1]), [], texts[-1]
+        if not grouped and any(texts[1:-1]):  # as in 000-0000
+            self._before, self._between = texts[0], texts[-2:0:-1]
+
+    def fill(self, digits: str) -> str:
+        digits, shown = digits.zfill(self._least) if self._has_places else "", self._after
+        if self._grouped and len(digits) > 3:
+            digits = f"{int(digits):0{len(digits) + (len(digits) - 1) // 3},}"
+        for text in self._between:
+            digits, shown = digits[:-1], text + digits[-1:] + shown
+        return self._before + digits + shown
 
 
 def _scientific(tokens: list[str], at: int, value: float) -> str:
@@ -174,7 +179,7 @@ def _scientific(tokens: list[str], at: int, value: float) -> str:
     exponent = number.adjusted() // width * width if value else 0
     sign = "-" if exponent < 0 else tokens[at][1].strip("-")
     scaled = _Fixed(mantissa)(float(number.scaleb(-exponent)))
-    return scaled + tokens[at][0] + sign + _fill(tokens[at + 1 :], str(abs(exponent)))
+    return scaled + tokens[at][0] + sign + _Whole(tokens[at + 1 :]).fill(str(abs(exponent)))
 
 
 def _fraction(tokens: list[str], value: float) -> str:
@@ -192,6 +197,6 @@ def _fraction(tokens: list[str], value: float) -> str:
     whole = 0
     if _DIGITS.intersection(tokens[:start]):
         whole, numerator = divmod(numerator, denominator)
-    before = _fill(tokens[:start], str(whole) if whole or not numerator else "")
+    before = _Whole(tokens[:start]).fill(str(whole) if whole or not numerator else "")
     shown = f"{numerator}/{denominator}" if numerator else "" if "0" in before or whole else "0"
     return before + shown + _literals(tokens[end:])

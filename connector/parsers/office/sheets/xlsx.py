@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from zipfile import ZipFile
 
 from lxml import etree
-from openpyxl.utils.escape import unescape
 
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
@@ -34,7 +33,7 @@ from connector.parsers.office.ooxml.package import (
     targets,
 )
 from connector.parsers.office.sheets.sheet import NO_ROW, Line, Sheet, comment, margin_lines, write_sheet
-from connector.parsers.office.sheets.xlsx_cells import Cells, rich_text
+from connector.parsers.office.sheets.xlsx_cells import Cells, rich_text, unescape
 
 _MARGINS = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(Header|Footer)(?: [^<>/]*)?>([^<]*)<")
 _LONGEST_MARGIN = 8192

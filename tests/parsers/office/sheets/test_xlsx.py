@@ -113,6 +113,30 @@ def test_a_number_that_is_none_is_shown_as_saved(small):
     assert texts(run(XlsxParser(), small)) == ["NaN\nsecond"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        ('t="d"><v>2024-03-05</v>', "2024-03-05"),
+        ('t="d" s="1"><v>2024-03-05T14:30:00.000Z</v>', "5 Mar 2024 14:30"),
+        ('t="d" s="1"><v>1900-01-31</v>', "31 Jan 1900 0:00"),
+        ('t="d" s="2"><v>14:30:00</v>', "14:30"),
+        ('t="d" s="2"><v>PT36H15M</v>', "36:15"),
+        ('t="d"><v>soon</v>', "soon"),
+        ('t="b"><v>true</v>', "TRUE"),
+        ('t="e"><f>1/0</f><v>#DIV/0!</v>', "#DIV/0!"),
+        ('t="inlineStr"><is><t>a_x0026_b</t></is>', "a&b"),
+    ],
+)
+def test_each_type_of_cell_is_shown_in_its_column(path, cell, shown):
+    with Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["first"], book.add_format({"num_format": "d mmm yyyy h:mm"}))
+        sheet.write_column(1, 0, ["second"], book.add_format({"num_format": "[h]:mm"}))
+    rows = f'<row><c r="Z1"><v>1</v></c><c {cell}</c></row><row><c r="z2"><v>2</v></c><c r="AA2"><v>3</v></c></row>'
+    changes = {SHEET: f'<worksheet xmlns="{MAIN}"><sheetData>{rows}</sheetData></worksheet>'}
+    assert texts(run(XlsxParser(), edit_package(path, changes))) == [f"1\t{shown}\n2\t3"]
+
+
 def test_a_very_wide_row_is_cut_into_bounded_pages(path):
     cells = [f"c{number}" for number in range(16384)]
     with Workbook(path) as book:
