@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from cachetools import TTLCache
-
 from connector.access.principals import EVERYONE, POSIX_ACCOUNT, SUPERUSER, account_of, named
 from connector.access.settings import AccessSettings
 from connector.errors import AccessError, ConfigError
@@ -43,6 +41,8 @@ class Readers:
     """
 
     def __init__(self, settings: AccessSettings) -> None:
+        from cachetools import TTLCache
+
         self.settings = settings
         self.directory = _open_directory(settings)
         self._kept: TTLCache[tuple[str, bool], Reader] = TTLCache(10_000, settings.groups_seconds)

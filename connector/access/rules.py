@@ -1,6 +1,5 @@
 """Who may open a file, in one form for POSIX permissions, Windows descriptors and a source's `readers`."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
@@ -48,7 +47,9 @@ class Rules:
 
     @cached_property
     def id(self) -> str:
-        return hashlib.blake2b(self.text.encode(), digest_size=12).hexdigest()
+        from hashlib import blake2b
+
+        return blake2b(self.text.encode(), digest_size=12).hexdigest()
 
     @cached_property
     def as_json(self) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from connector.blocks.structure import CODE, HEADING_CHARACTERS, MORE_ROWS, NOTE_CODES, PLAIN, Span, line_ranges, split
+from connector.blocks.lines import implied_structure
+from connector.blocks.structure import CODE, MORE_ROWS, NOTE_CODES, PLAIN, Span, split
 from connector.blocks.types import Block, Code, Heading, ListItem, Note, Paragraph, Table
 
 _NOTE_KINDS = {code: kind for kind, code in NOTE_CODES.items()}
@@ -25,7 +26,7 @@ def read_blocks(
     rows: list[list[str]] = []
     follows_rows = False
     is_old_sheet = is_sheet and not structure
-    for span in _old_sheet(text) if is_old_sheet else split(text, structure or _implied_structure(text, heading)):
+    for span in _old_sheet(text) if is_old_sheet else split(text, structure or implied_structure(text, heading)):
         if not span.is_rows:
             follows_rows = follows_rows and span.code in _NOTE_KINDS
             blocks += _text_blocks(
@@ -43,30 +44,6 @@ def read_blocks(
         replace(block, rows=_padded(tables[index])) if isinstance(block, Table) else block
         for index, block in enumerate(blocks)
     ]
-
-
-def heading_at(
-    offset: int, text: str, structure: str | None, heading: str | None, previous_heading: str | None
-) -> str | None:
-    """The heading that the text at this offset stands under."""
-    structure = structure or _implied_structure(text, heading)
-    if not structure or "h" not in structure:
-        return heading
-    lines, line = text.split("\n"), text.count("\n", 0, offset)
-    headings = [(start, end) for code, start, end in line_ranges(structure, len(lines)) if code[0] == "h"]
-    if not (above := [each for each in headings if each[0] <= line]):
-        return previous_heading if headings else heading
-    return " ".join(" ".join(lines[slice(*above[-1])]).split())[:HEADING_CHARACTERS]
-
-
-def _implied_structure(text: str, heading: str | None) -> str | None:
-    """Where no structure is stored, a line that repeats the page's heading is that heading."""
-    if not (words := (heading or "").split()) or words[0] not in text:
-        return None
-    for at, line in enumerate(text.split("\n")):
-        if words[0] in line and line.split() == words:
-            return f"p:{at} h1" if at else "h1"
-    return None
 
 
 def _old_sheet(text: str) -> Iterator[Span]:

@@ -15,11 +15,11 @@ be added to a page without a change to it.
 | `r` | more rows of the last table, after a note; or of a table whose header is in `page.columns` |
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from connector.blocks.lines import line_ranges
 from connector.blocks.types import Block, Code, Heading, ListItem, Note, NoteKind, Paragraph
 
 PLAIN = "p"
@@ -27,11 +27,6 @@ CODE = "c"
 MORE_ROWS = "r"
 NOTE_CODES: dict[NoteKind, str] = {"note": "n", "footnote": "nf", "comment": "nc", "speaker": "ns"}
 DEEPEST_LIST = 8
-HEADING_CHARACTERS = 300
-
-_ENTRY = re.compile(
-    r"(h[1-6]|[pcr]|l\d(?:\.\d{1,9})?|n[fcs]?|[tr]\d{1,9})(?::([1-9]\d{0,8}))?(?:\*([1-9]\d{0,8}))?", re.ASCII
-)
 
 
 class Span(NamedTuple):
@@ -93,18 +88,3 @@ def split(text: str, structure: str | None) -> Iterator[Span]:
     """The reverse of `join`."""
     lines = text.split("\n")
     return (Span(code, "\n".join(lines[start:end])) for code, start, end in line_ranges(structure, len(lines)))
-
-
-def line_ranges(structure: str | None, lines: int) -> Iterator[tuple[str, int, int]]:
-    """Each block's code, first line and end. From an entry that is not understood, the rest is plain text."""
-    done = 0
-    for entry in (structure or "").split():
-        if not (found := _ENTRY.fullmatch(entry)):
-            break
-        size = int(found[2] or 1)
-        end = min(lines, done + size * int(found[3] or 1))
-        for start in range(done, end, size):
-            yield found[1], start, start + size
-        done = end
-    if done < lines:
-        yield PLAIN, done, lines

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from connector.blocks.structure import HEADING_CHARACTERS, Span, join, rows_text, span_of
+from connector.blocks.lines import HEADING_CHARACTERS
+from connector.blocks.structure import Span, join, rows_text, span_of
 from connector.blocks.types import Block, Table
 from connector.content.clean import clean, one_line
 from connector.content.inline import without_readings

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from connector.blocks.structure import CODE, HEADING_CHARACTERS, MORE_ROWS, PLAIN, Span, join, rows_text, span_of
+from connector.blocks.lines import HEADING_CHARACTERS
+from connector.blocks.structure import CODE, MORE_ROWS, PLAIN, Span, join, rows_text, span_of
 from connector.blocks.types import Block, Heading, Table
 from connector.content.clean import clean, one_line
 from connector.content.cutting import boundary

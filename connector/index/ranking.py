@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from connector.blocks.reading import heading_at
+from connector.blocks.lines import heading_at
 from connector.index.page_text import FILE_NAME, PageText, labelled
 from connector.index.query.marks import Marker, excerpt
 from connector.index.query.tree import Row

@@ -4,6 +4,8 @@ The embedded index and the analyzers in `mappings/` cut words by these ranges, s
 """
 
 import re
+from bisect import bisect_right
+from functools import cache
 
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
@@ -14,15 +16,19 @@ HANGUL = "\uac00-\ud7af"
 CHARACTER_WORDS = UNSPACED + HANGUL
 """Each of these counts as a word. Korean has spaces, but joins particles to its words."""
 
-WORD = re.compile(rf"[{CHARACTER_WORDS}]|[^\W_{CHARACTER_WORDS}]+")
-"""A word, for comparing two readings of one text."""
+# A class with these ranges takes milliseconds to compile, which every search command would wait for.
+_EDGES = sorted(edge for first, last in re.findall("(.)-(.)", CHARACTER_WORDS) for edge in (first, chr(ord(last) + 1)))
 
-_CHARACTER_WORD = re.compile(f"[{CHARACTER_WORDS}]")
+
+@cache
+def word_pattern() -> re.Pattern[str]:
+    """A word, for comparing two readings of one text."""
+    return re.compile(rf"[{CHARACTER_WORDS}]|[^\W_{CHARACTER_WORDS}]+")
 
 
 def is_unspaced(character: str) -> bool:
     """Whether this character counts as a word of its own."""
-    return _CHARACTER_WORD.match(character) is not None
+    return bisect_right(_EDGES, character[:1]) % 2 == 1
 
 
 def characters_per_word(character: str) -> int:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from connector import Page, PageContentHandler, XhtmlWriter
-from connector.blocks.reading import heading_at
+from connector.blocks.lines import heading_at
 from connector.blocks.types import Code, Heading, ListItem, Note, Paragraph, Table
 from connector.strategies.results.merging import merge_page
 

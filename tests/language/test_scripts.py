@@ -1,8 +1,14 @@
-from connector.language.scripts import WORD, is_unspaced
+from connector.language.scripts import is_unspaced, word_pattern
 
 
 def test_each_character_of_an_unspaced_script_is_a_word():
-    assert WORD.findall("PDF文書を読む, snake_case 한글 ไทย") == ["PDF", *"文書を読む", "snake", "case", *"한글ไทย"]
+    assert word_pattern().findall("PDF文書を読む, snake_case 한글 ไทย") == [
+        "PDF",
+        *"文書を読む",
+        "snake",
+        "case",
+        *"한글ไทย",
+    ]
 
 
 def test_letters_of_spaced_scripts_are_not_words_of_their_own():

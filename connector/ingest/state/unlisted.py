@@ -4,7 +4,6 @@ Each is an empty file, not a note in the ledger, so that a search need not open 
 """
 
 import os
-from hashlib import sha256
 from pathlib import Path
 
 
@@ -38,4 +37,6 @@ class Unlisted:
             return []
 
     def _marker(self, source: str) -> Path:
+        from hashlib import sha256
+
         return self._folder / sha256(source.encode(errors="surrogateescape")).hexdigest()

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from io import BytesIO
 
-from connector.blocks.structure import HEADING_CHARACTERS, span_of
+from connector.blocks.lines import HEADING_CHARACTERS
+from connector.blocks.structure import span_of
 from connector.blocks.types import Block, Heading, Paragraph
 from connector.content.clean import clean, one_line
 from connector.content.inline import without_readings
@@ -14,7 +15,7 @@ from connector.content.metadata import Metadata
 from connector.content.sections import Section, Sections
 from connector.content.writer import XhtmlWriter
 from connector.errors import EncryptedError, ParseError
-from connector.language.scripts import WORD
+from connector.language.scripts import word_pattern
 from connector.parsers.office.ole.objects import embed_object
 
 PAGE_CHARACTERS = 16_000
@@ -100,10 +101,10 @@ def once(alternatives: Sequence[list[Block]]) -> list[Block]:
     first, *others = [form for form in alternatives if form] or [[]]
     if not others:
         return first
-    known, parts = set(WORD.findall(_text(first).casefold())), []
+    known, parts = set(word_pattern().findall(_text(first).casefold())), []
     for form in others:
         added = [line for line in _text(form).splitlines() if _is_mostly_new(line, known)]
-        known.update(WORD.findall(" ".join(added).casefold()))
+        known.update(word_pattern().findall(" ".join(added).casefold()))
         parts += added
     return joined([first, plain("\n".join(parts))])
 
@@ -113,7 +114,7 @@ def _text(body: list[Block]) -> str:
 
 
 def _is_mostly_new(line: str, known: set[str]) -> bool:
-    words = WORD.findall(_LINK.sub(" ", line).casefold())
+    words = word_pattern().findall(_LINK.sub(" ", line).casefold())
     return 2 * sum(word not in known for word in words) > len(words)
 
 

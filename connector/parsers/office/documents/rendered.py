@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from connector.content.metadata import Metadata
 from connector.content.writer import XhtmlWriter
-from connector.language.scripts import WORD
+from connector.language.scripts import word_pattern
 from connector.parsers.base import Input
 from connector.parsers.external.libreoffice import to_pdf
 from connector.parsers.office.documents.doc import open_doc
@@ -49,7 +49,7 @@ def paginate(flow: Flow, rendering: list[str]) -> list[list[Block]]:
     """The flow's blocks on the rendered pages, or no pages if the rendering shows too little of their text."""
     blocks = [block for page in flow.pages for block in page]
     starts = list(accumulate((len(block.text) + 1 for block in blocks), initial=0))
-    found = list(WORD.finditer("\n".join(block.text for block in blocks)))
+    found = list(word_pattern().finditer("\n".join(block.text for block in blocks)))
     words, places = [word[0].casefold() for word in found], [word.start() for word in found]
     spans, matched = _spans(words, rendering)
     if matched < len(words) * _LEAST_SHARE_FOUND:
@@ -70,7 +70,7 @@ def _spans(words: list[str], rendering: list[str]) -> tuple[list[tuple[int, int]
     spans: list[tuple[int, int] | None] = []
     done = matched = 0
     for text in rendering:
-        shown = [word.casefold() for word in WORD.findall(text)]
+        shown = [word.casefold() for word in word_pattern().findall(text)]
         runs = _runs(words[done : done + 2 * len(shown) + _SLACK], shown)
         spans.append((done, done + runs[0].start) if runs else None)
         done += runs[-1].stop if runs else 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from connector.language.scripts import WORD
+from connector.language.scripts import word_pattern
 from connector.parsers.office.word.lines import Line
 from connector.parsers.office.word.model import Paragraph
 
@@ -25,7 +25,9 @@ def rendered_starts(lines: list[Line], pages: Sequence[str]) -> list[int]:
     words = list(_words(lines))
     ours = _unique(zip(_phrases([word for word, _ in words]), (line for _, line in words), strict=False))
     theirs = _unique(
-        (phrase, page) for page, text in enumerate(pages) for phrase in _phrases(WORD.findall(text.casefold()))
+        (phrase, page)
+        for page, text in enumerate(pages)
+        for phrase in _phrases(word_pattern().findall(text.casefold()))
     )
     matches = _rising(sorted((line, theirs[phrase]) for phrase, line in ours.items() if phrase in theirs))
     starts = []
@@ -45,7 +47,7 @@ def _words(lines: list[Line]) -> Iterator[tuple[str, int]]:
             starts.setdefault(paragraph, []).append((offset, index))
     for paragraph, places in starts.items():
         for (start, index), (end, _) in zip(places, [*places[1:], (len(paragraph.text), 0)], strict=True):
-            for word in WORD.findall(paragraph.text[start:end].casefold()):
+            for word in word_pattern().findall(paragraph.text[start:end].casefold()):
                 yield word, index
 
 
