@@ -45,6 +45,23 @@ def test_commas_comments_and_escapes_mean_what_the_writer_meant(text, values):
 
 
 @pytest.mark.parametrize(
+    "value", ["!urgent", "!!! read first", "&Co", "&Sons Ltd", "*new", "*new*", "@anna", "%off", ">5", "> 5000", "|a|"]
+)
+def test_a_value_that_starts_with_a_sign_stays_as_typed(value):
+    assert read_tags(f"a: {value}\nb: [{value}, c]\nd: {value}".encode()) == [
+        ("a", value),
+        ("b", value),
+        ("b", "c"),
+        ("d", value),
+    ]
+
+
+def test_anchors_standard_tags_and_blocks_keep_their_meaning():
+    text = b"a: &firm Acme\nb: !!str 007\nc: >-\n  two\n  lines\nd: |2\n  kept\ne: *firm"
+    assert read_tags(text) == [("a", "Acme"), ("b", "007"), ("c", "two lines"), ("d", "kept"), ("e", "Acme")]
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("client:acme", "space after the colon"),
@@ -57,8 +74,9 @@ def test_commas_comments_and_escapes_mean_what_the_writer_meant(text, values):
         ("#" * 300_000, "bytes"),
         ("a: b\nmatter: Case #12", "# in line 2"),
         ("matter: #12", "# in line 1"),
+        ("tags: #urgent #old", "# in line 1"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_cannot_be_read_names_its_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
