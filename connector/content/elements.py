@@ -40,7 +40,8 @@ class BlockReader:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag == "br":
             return
-        self._end_block()
+        if self._lines:
+            self._end_block()
         self._depth += 1
         if tag in _TABLE_TAGS:
             self._tables.start(tag, attributes)
@@ -109,5 +110,8 @@ class BlockReader:
 
 
 def _note_kind(attributes: Mapping[str, str]) -> NoteKind | None:
-    names = (name for key in ("class", "role", "epub:type") for name in attributes.get(key, "").split())
-    return next((_NOTE_KINDS[name] for name in names if name in _NOTE_KINDS), None)
+    for key in ("class", "role", "epub:type"):
+        for name in attributes.get(key, "").split():
+            if name in _NOTE_KINDS:
+                return _NOTE_KINDS[name]
+    return None

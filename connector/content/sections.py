@@ -85,7 +85,7 @@ class Sections:
 
     def table(self, rows: Iterable[Sequence[str]], header: int = 1, *, repeated: bool = False) -> None:
         """Add a table as its rows arrive. The arguments are the fields of `Table`."""
-        cleaned = (tuple(map(one_line, row)) for row in rows)
+        cleaned = map(_cleaned, rows)
         top = list(islice(cleaned, header + 1))
         columns = rows_text(top[:header])
         if repeated:
@@ -157,3 +157,8 @@ class Sections:
         text, structure = join(spans)
         if text:
             self._emit(Section(text, self._heading, structure))
+
+
+def _cleaned(row: Sequence[str]) -> tuple[str, ...]:
+    text = "".join(row)
+    return tuple(map(str.strip if text.isprintable() and "  " not in text else one_line, row))

@@ -1,5 +1,6 @@
 """HTML tables: the column of each cell, and telling tables of data from those that only lay out a page."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -11,15 +12,17 @@ _LONGEST_FIRST_CELL, _LONGEST_CELL, _LONGEST_CELL_UNDER_HEADER = 500, 2000, 20_0
 _LONGEST_LABEL = 40
 _WIDEST_SPAN = 1000  # as in the HTML standard
 _MOST_OPEN_SPANS = 1000
+_HIDDEN_COLUMNS = 1 << 40  # a hidden cell takes no column in a browser, so its text goes after those that are shown
+_HIDING_STYLE = re.compile(r"(?:^|[;\s])display\s*:\s*none", re.IGNORECASE)
 # A table is passed on in parts when it has this many cells, or sooner if nearly all of them are empty.
 _MOST_CELLS, _MOST_SPARSE_CELLS, _SPARSE = 200_000, 4000, 20
 
 
-@dataclass
+@dataclass(slots=True)
 class _Cell:
     column: int
     is_header: bool
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Block]
     size: int = 0
     has_heading: bool = False
 
@@ -117,7 +120,7 @@ class TableReader:
         if len(filled) == 1 and not table.rows and (filled[0].has_heading or len(filled[0].blocks) > 1):
             self._pass_cells(table)
         elif filled:
-            row = sparse_row((cell.column, " ".join(map(_text, cell.blocks))) for cell in filled)
+            row = _row(table, filled)
             is_header = table.in_head or (len(filled) > 1 and all(cell.is_header for cell in filled))
             if is_header and len(table.rows) == table.marked_header:
                 table.marked_header += 1
@@ -162,14 +165,17 @@ class TableReader:
 
 
 def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -> None:
+    table.in_cell = True
+    if attributes and is_hidden(attributes):
+        table.cells.append(_Cell(_HIDDEN_COLUMNS + len(table.cells), is_header, []))
+        return
     while (above := table.spans.get(table.column)) is not None:
         if above[1] <= table.row_number:
             del table.spans[table.column]
         else:
             table.column = above[0]
-    table.cells.append(_Cell(table.column, is_header))
-    table.in_cell = True
-    if not attributes:
+    table.cells.append(_Cell(table.column, is_header, []))
+    if not attributes or ("colspan" not in attributes and "rowspan" not in attributes):
         table.column += 1
         return
     following = table.column + min(max(number_in(attributes, "colspan", 1), 1), _WIDEST_SPAN)
@@ -177,6 +183,17 @@ def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -
     if height > 1 and len(table.spans) < _MOST_OPEN_SPANS:
         table.spans[table.column] = following, table.row_number + height
     table.column = following
+
+
+def is_hidden(attributes: Mapping[str, str]) -> bool:
+    """By the element's own attributes. Style sheets are not read."""
+    return "hidden" in attributes or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"])))
+
+
+def _row(table: _Table, filled: list[_Cell]) -> Row:
+    """A row in which every cell is hidden is folded away, and has its columns once it is opened."""
+    first = 0 if table.column else _HIDDEN_COLUMNS
+    return sparse_row(sorted([(cell.column - first, " ".join(map(_text, cell.blocks))) for cell in filled]))
 
 
 def _is_layout(table: _Table, cell: _Cell) -> bool:

@@ -7,6 +7,7 @@ from xml.sax.xmlreader import AttributesImpl
 
 from connector.blocks.types import Block
 from connector.content.elements import HEADING_TAGS, PREFORMATTED_TAGS, BlockReader
+from connector.content.table_elements import is_hidden
 
 BLOCK_TAGS = HEADING_TAGS | frozenset(
     "address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset "  # noqa: SIM905
@@ -36,6 +37,8 @@ class Line:
             self._write(whole[:end])
 
     def end(self) -> None:
+        if not self._parts:
+            return
         text = "".join(self._parts)
         self._parts, self._length = [], 0
         if text and not text.isspace():
@@ -89,6 +92,8 @@ class SaxEvents:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag not in self._OUTSIDE_BODY:
             kept = {name: value for name, value in attributes.items() if _KEPT_ATTRIBUTE.fullmatch(name)}
+            if tag in {"td", "th"} and is_hidden(attributes):
+                kept["hidden"] = "hidden"
             self._handler.startElement(tag, AttributesImpl(kept))
             self._line_started = self._line_started and tag not in BLOCK_TAGS
 

@@ -24,10 +24,12 @@ MAX_DEPTH = 20_000
 _MAX_FRAME_DEPTH = 10
 # What is inside the last three is for browsers without frames or plug-ins.
 _UNSEEN = frozenset({"script", "style", "template", "title", "rp", "iframe", "noframes", "noembed"})
+_COUNTED = _UNSEEN | PREFORMATTED_TAGS | {"svg"}
+_WITH_READ_ATTRIBUTES = frozenset({"html", "meta", "img", "area", "input", "iframe"})
 _SHOWN_INPUTS = frozenset({"text", "search", "email", "tel", "url", "number", "date", "submit", "button", "reset"})
 _RUBY_TAGS = frozenset({"ruby", "rb", "rp", "rt", "rtc"})
 _RAISING_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
-_SPACES = re.compile(r"[ \t\r\n\f]+")
+_SPACES = re.compile(r"[\t\r\n\f][ \t\r\n\f]*| [ \t\r\n\f]+")  # a single space needs no replacing
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -96,22 +98,25 @@ class _HtmlTarget:
             raise TooLargeError(f"its elements nest over {MAX_DEPTH:,} deep", "close its tags, or read it as text")
         if not self._unseen:
             if tag in BLOCK_TAGS:
-                self._end_above("")
+                if self._above_depth:
+                    self._end_above("")
                 self._before = ""
             elif not self._above_depth and (tag in {"sup", "rt"} or _is_raised(attributes)):
                 self._above_depth = self._depth
             self._target.start("span" if tag in _RUBY_TAGS else tag, attributes)
-            if attributes:
+            if tag in _WITH_READ_ATTRIBUTES and attributes:
                 self._read_attributes(tag, attributes)
             if tag == "title" and not self._drawings and not self._titled:
                 self._title = []
-        self._count(tag, 1)
+        if tag in _COUNTED:
+            self._count(tag, 1)
 
     def end(self, tag: str) -> None:
         if self._depth == self._above_depth:
             self._end_above(tag)
         self._depth -= 1
-        self._count(tag, -1)
+        if tag in _COUNTED:
+            self._count(tag, -1)
         if not self._unseen:
             self._target.end("span" if tag in _RUBY_TAGS else tag)
             if self._title is not None:
@@ -145,7 +150,7 @@ class _HtmlTarget:
             self._unseen += step
         elif tag in PREFORMATTED_TAGS:
             self._preformatted += step
-        elif tag == "svg":
+        else:
             self._drawings += step
 
     def _read_attributes(self, tag: str, attributes: Mapping[str, str]) -> None:

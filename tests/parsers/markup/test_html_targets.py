@@ -61,6 +61,19 @@ def test_a_long_table_is_cut_between_rows_and_repeats_its_header(pages):
     assert all(page.text.startswith("Name\tDebit\tCredit\nFirm") and len(page.text) <= 4000 for page in found)
 
 
+@pytest.mark.parametrize("options", [{}, {"page_class": "page"}])
+@pytest.mark.parametrize("hidden", ["hidden", 'style="color: red; DISPLAY : none"'])
+def test_a_hidden_cell_takes_no_column_and_its_text_follows_the_row(pages, options, hidden):
+    rows = (
+        f"<tr><th {hidden}>Id<th>Name<th>Debit<th>Credit"
+        f"<tr><td {hidden}>17<td rowspan=2>Acme<td>500<td>20"
+        f"<tr><td {hidden}>18<td {hidden}><td>700<td>30"
+        f"<tr><td {hidden}>Folded<td {hidden}>1<td {hidden}>2"
+    )
+    [page] = pages(f'<div class="page"><table>{rows}</table></div>', **options)
+    assert page.text == "Name\tDebit\tCredit\tId\nAcme\t500\t20\t17\n\t700\t30\t18\nFolded\t1\t2"
+
+
 TAGS = ["table", "tr", "td", "td colspan=3", "th rowspan=2", "thead", "p", "h2", "ul", "li", "pre", "br", "caption"]
 MARKUP = [f"<{tag}>" for tag in TAGS] + [f"</{tag}>" for tag in ("table", "tr", "td", "p", "h2", "ul", "pre")]
 

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from operator import itemgetter
 
 from connector.content.decoding import read_text
 from connector.content.tables import Row, sparse_row
@@ -42,7 +41,7 @@ def _lines(chunks: Iterable[str]) -> Iterator[str]:
         *whole, rest = chunk.split("\n")
         if whole:
             whole[0], unfinished = "".join([*unfinished, whole[0]]), []
-            yield from (line + "\n" for line in whole)
+            yield from [line + "\n" for line in whole]
         unfinished.append(rest)
     yield "".join(unfinished)
 
@@ -51,7 +50,7 @@ def _shown(cells: list[str]) -> Row:
     if '="' in (text := "".join(cells)):
         cells = [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell.strip())) else cell for cell in cells]
     if text.isprintable():  # as nearly every row is, and then this is several times faster
-        return dict(filter(itemgetter(1), enumerate(map(str.strip, cells))))
+        return {column: shown for column, cell in enumerate(cells) if (shown := cell.strip())}
     return sparse_row(enumerate(cells))
 
 

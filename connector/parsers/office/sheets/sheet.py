@@ -67,13 +67,11 @@ class _Part:
     rows: int = 0
     characters: int = 0
 
-    def add(self, number: int, item: Row | Span) -> bool:
+    def add(self, number: int, item: Row | Span, length: int) -> bool:
         """Add a row or a note, unless the page would grow too long. Empty cells count, as each takes a tab."""
-        rows, columns, characters = self.rows, self.columns, self.characters
-        if isinstance(item, Span):
-            characters += len(item.text) + 1
-        else:
-            rows, characters = rows + 1, characters + sum(map(len, item.values()))
+        rows, columns, characters = self.rows, self.columns, self.characters + length
+        if not isinstance(item, Span):
+            rows += 1
             columns = columns if columns.issuperset(item) else columns.union(item)
         if self.items and characters + rows * len(columns) > PAGE_CHARACTERS + 1:
             return False
@@ -118,14 +116,14 @@ def write_sheet(sheet: Sheet, out: XhtmlWriter) -> int:
     part = _Part()
     cut_header = max((number for number, row in names if row_size(row) > PAGE_CHARACTERS), default=0)
     entries = _noting_headers(chain(top, rows), names[-1][0] if names else 0, further)
-    for number, item in _items(entries, sheet.notes, names[0][0] if names else 0):
+    for number, item, length in _items(entries, sheet.notes, names[0][0] if names else 0):
         leaves_cut_header = cut_header and part.items and part.items[-1][0] == cut_header  # it names only some columns
-        if leaves_cut_header or not part.add(number, item):
+        if leaves_cut_header or not part.add(number, item, length):
             write(part, is_last=False)
             names = [(at, further[at]) for at, _ in part.items if at in further][-1:] or names
             header_size = min(sum(row_size(row) for _, row in names), PAGE_CHARACTERS // 2)
             part = _Part(columns=repeated_columns(row for _, row in names), characters=header_size)
-            part.add(number, item)
+            part.add(number, item, length)
     if part.items or sheet.name:
         write(part, is_last=True)
     return written
@@ -203,18 +201,29 @@ def comment(row: int, author: str, text: str) -> Line:
 
 def _items(
     rows: Iterable[NumberedRow | Line], notes: Sequence[Line], header_row: int
-) -> Iterator[tuple[int, Row | Span]]:
-    """Rows and notes in order, each short enough for a page. The rows above the header are lines of text."""
+) -> Iterator[tuple[int, Row | Span, int]]:
+    """Rows and notes in order, each short enough for a page and with its length. Rows above the header become text.
+
+    The length of a row is that of its values, and that of a line of text includes its end.
+    """
     if placed := sorted((note for note in notes if note.row != NO_ROW), key=itemgetter(0)):
         rows = heapq.merge(rows, placed, key=itemgetter(0))
     for entry in chain(rows, (note for note in notes if note.row == NO_ROW)):
         if isinstance(entry, Line):
             code = NOTE_CODES["comment"] if entry.is_comment else PLAIN if entry.row == NO_ROW else NOTE_CODES["note"]
-            yield from ((entry.row, Span(code, text)) for text in cut_text(clean(entry.text), PAGE_CHARACTERS))
+            for text in cut_text(clean(entry.text), PAGE_CHARACTERS):
+                yield entry.row, Span(code, text), len(text) + 1
             continue
         number, row = entry
-        for piece in split_row(row, PAGE_CHARACTERS) if row_size(row) > PAGE_CHARACTERS else (row,):
-            yield number, Span(PLAIN, "\t".join(piece.values())) if number < header_row else piece
+        length = len("".join(row.values()))
+        if length + len(row) <= PAGE_CHARACTERS and number >= header_row:
+            yield number, row, length
+            continue
+        for piece in split_row(row, PAGE_CHARACTERS):
+            if number < header_row:
+                yield number, Span(PLAIN, "\t".join(piece.values())), row_size(piece)
+            else:
+                yield number, piece, row_size(piece) - len(piece)
 
 
 def _range(part: _Part) -> str:
