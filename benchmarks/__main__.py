@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import connector
-from benchmarks import million_pages, permissions, ranking, search_speed, share, speed
+from benchmarks import file_speed, million_pages, permissions, ranking, search_speed, share, speed
 
 BENCHMARKS = {
     function.__name__: function
@@ -18,14 +18,15 @@ BENCHMARKS = {
         speed.splitting,
         speed.ocr,
         speed.server,
-        speed.files,
+        file_speed.files,
+        file_speed.members,
         speed.growth,
-        speed.appends,
+        file_speed.appends,
         search_speed.search,
         permissions.readers,
         permissions.permissions,
         ranking.ranking,
-        speed.million,
+        file_speed.million,
         million_pages.million_pages,
     )
 }

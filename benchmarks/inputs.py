@@ -2,13 +2,16 @@
 
 import random
 import re
+from email.message import EmailMessage
 from functools import cache
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pymupdf
 
 _FILES_IN_A_FOLDER = 100
+_MEMBERS_IN_A_FILE = 1000
 _SCAN_DPI = 300
 
 
@@ -41,6 +44,41 @@ def small_files(corpus: Path, folder: Path, count: int, length: int = 150) -> Pa
             directory.mkdir(parents=True)
         (directory / f"note-{number}.txt").write_text(f"Note {number}\n{passage(corpus, chance, length)}\n")
     return folder
+
+
+def mail(number: int, text: str) -> EmailMessage:
+    message = EmailMessage()
+    message["From"], message["To"] = f"Ann Archer <ann{number % 97}@example.org>", f"bob{number % 89}@example.org"
+    message["Subject"], message["Date"] = f"Note {number}", "Mon, 05 Jan 2026 09:00:00 +0000"
+    message["Message-ID"] = f"<{number}@example.org>"
+    message.set_content(text)
+    return message
+
+
+def mailbox_entry(message: EmailMessage) -> str:
+    escaped = message.as_string().replace("\nFrom ", "\n>From ")
+    return f"From ann@example.org Mon Jan  5 09:00:00 2026\n{escaped}\n"
+
+
+def packed_texts(corpus: Path, folder: Path, count: int) -> dict[str, Path]:
+    """A folder for each form in which the same texts of about 1 KB are stored."""
+    loose, zipped, mails, mailboxes = (folder / name for name in ("loose", "zipped", "mails", "mailboxes"))
+    chance = random.Random(count)
+    for start in range(0, count, _MEMBERS_IN_A_FILE):
+        for each in (loose / str(start), zipped, mails / str(start), mailboxes):
+            each.mkdir(parents=True, exist_ok=True)
+        with (
+            ZipFile(zipped / f"{start}.zip", "w", ZIP_DEFLATED) as archive,
+            (mailboxes / f"{start}.mbox").open("w") as box,
+        ):
+            for number in range(start, min(start + _MEMBERS_IN_A_FILE, count)):
+                text = f"Note {number}\n{passage(corpus, chance, 150)}\n"
+                message = mail(number, text)
+                (loose / str(start) / f"note-{number}.txt").write_text(text)
+                archive.writestr(f"note-{number}.txt", text)
+                (mails / str(start) / f"note-{number}.eml").write_bytes(message.as_bytes())
+                box.write(mailbox_entry(message))
+    return {"a loose file": loose, "a ZIP member": zipped, "a loose mail": mails, "a mail in a mailbox": mailboxes}
 
 
 def scan(corpus: Path, path: Path, pages: int) -> list[set[str]]:

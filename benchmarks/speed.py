@@ -1,19 +1,17 @@
-"""The benchmarks of time and memory. Each yields its figures."""
+"""The benchmarks of the time and memory that pages take. Each yields its figures."""
 
 import json
 import os
-import random
 import shutil
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from email.message import EmailMessage
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from tempfile import mkdtemp
 
 import pymupdf
@@ -71,37 +69,12 @@ def manuals(bench: Bench) -> Iterator[Figure]:
     pages = sum(pymupdf.open(path).page_count for path in inputs.pdfs(bench.corpus))
     assert json.loads(ours.output)["pages"] >= pages
     yield Figure("corpus: pages per CPU-second", pages / ours.cpu, f"{pages} pages")
-    yield ratio("corpus: CPU, to a bare get_text loop", ours.cpu, bare.cpu, 1.75)
+    yield ratio("corpus: CPU, to a bare get_text loop", ours.cpu, bare.cpu, 1.6)
     yield ratio("  the same with --workers 1", costs["one"].cpu, bare.cpu)
-    yield ratio("corpus: wall time, to a bare get_text loop", ours.wall, bare.wall, 1)
+    yield ratio("corpus: wall time, to a bare get_text loop", ours.wall, bare.wall, 0.85)
     for name in peers:
         target = 1.6 if name == "tika" else None
         yield ratio(f"corpus: pages per CPU-second, to {name}", costs[name].cpu, ours.cpu, target, at_least=True)
-
-
-def appends(bench: Bench) -> Iterator[Figure]:
-    """One more mail in a mailbox of 3,000, and one more line in a log of 20 MB, beside their first pass."""
-    chance = random.Random(1)
-
-    def mail(number: int) -> str:
-        message = EmailMessage()
-        message["From"], message["Subject"] = "ann@example.org", f"Note {number}"
-        message.set_content(inputs.passage(bench.corpus, chance, 150))
-        if number % 10 == 0:
-            message.add_attachment(inputs.passage(bench.corpus, chance, 300), filename="minutes.txt")
-        return f"From ann@example.org Mon Jan  5 09:00:00 2026\n{message.as_string().replace('From ', 'from ')}\n"
-
-    def line(number: int) -> str:
-        return f"2026-01-05 09:00:00 INFO {number} {inputs.passage(bench.corpus, chance, 30)[:70]:70}\n"
-
-    for name, entry, count in (("inbox.mbox", mail, bench.sized(3000)), ("app.log", line, bench.sized(200_000))):
-        (path := Path(mkdtemp(dir=bench.folder), name)).write_text("".join(map(entry, range(count))))
-        first, appended = run(bench.first_pass(path.parent)), []
-        for number in range(bench.repeats):
-            with path.open("a") as file:
-                file.write(entry(count + number))
-            appended.append(run(bench.next_pass(path.parent)).cpu)
-        yield ratio(f"an append to {name}: CPU, to its first pass", median(appended), first.cpu, 0.35)
 
 
 def text_first(bench: Bench) -> Iterator[Figure]:
@@ -176,23 +149,6 @@ def server(bench: Bench) -> Iterator[Figure]:
     yield ratio("  sending alone, to extracting alone", costs["sending"].wall, costs["extracting"].wall)
 
 
-def files(bench: Bench) -> Iterator[Figure]:
-    """100,000 small files: the first pass, one without changes, the search command, and a tenth of the files."""
-    many, few, database = bench.small_files(100_000), bench.small_files(10_000), bench.folder / "bare.sqlite"
-
-    def bare() -> Command:
-        database.unlink(missing_ok=True)
-        return baseline("small_files", many, database)
-
-    first = medians(bench.repeats, few=lambda: bench.first_pass(few), bare=bare, many=lambda: bench.first_pass(many))
-    yield ratio("first pass, 100,000 files: wall time, to a bare loop", first["many"].wall, first["bare"].wall, 2)
-    yield ratio("ten times the files: wall time", first["many"].wall, first["few"].wall, 12)
-    again = medians(bench.repeats, ours=lambda: bench.next_pass(many), bare=lambda: baseline("walk", many))
-    assert json.loads(again["ours"].output)["unchanged"] == bench.sized(100_000)
-    yield ratio("pass without changes: wall time, to os.walk with stat", again["ours"].wall, again["bare"].wall, 3)
-    yield from search_command(bench, "100,000 files")
-
-
 def search_command(bench: Bench, size: str) -> Iterator[Figure]:
     """The whole command on the index in `bench.data`, for words of the corpus."""
     queries = cycle(word for word in inputs.words(bench.corpus)[::997] if word.isalpha() and len(word) > 5)
@@ -220,17 +176,3 @@ def growth(bench: Bench) -> Iterator[Figure]:
         coordinator, worker = peak_megabytes(bench.first_pass(large))
         basis = f"coordinator {coordinator:.0f} MB"
         yield Figure(f"{size:,} {name}: a worker's peak MB", worker, basis, 500 if name == "pages" else None)
-
-
-def million(bench: Bench) -> Iterator[Figure]:
-    """The coordinator's memory at a million files. It is run once, and takes long."""
-    folder = bench.small_files(1_000_000, length=10)
-    for name, command in (("first pass", bench.first_pass), ("pass without changes", bench.next_pass)):
-        started = time.perf_counter()
-        coordinator, _ = peak_megabytes(command(folder))
-        yield Figure(
-            f"a million files, {name}: the coordinator's peak MB",
-            coordinator,
-            f"{time.perf_counter() - started:.0f} s",
-            400,
-        )
