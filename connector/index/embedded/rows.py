@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from connector.documents import Content, PageDocument, Placement, page_as_json, page_from_json
@@ -17,6 +18,7 @@ from connector.model import MAX_PAGE_NUMBER, Page
 DELETED_AT_ONCE = 500  # pages
 PLACED_AT_ONCE = 5000  # files
 _WRITTEN_AT_ONCE = 1_000_000  # characters
+_ROWS_AT_ONCE = 50
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -60,42 +62,53 @@ def batches(files: Iterable[Sequence[PageDocument]]) -> Iterator[list[Part]]:
 
 def write(db: sqlite3.Connection, batch: Sequence[Part]) -> bool:
     """Index the pages that differ from the stored ones. Returns false if more surplus pages are left to delete."""
-    files = [_put_file(db, part.first) for part in batch]
+    known = _file_rows(db, [part.first.placement.file_id for part in batch])
+    (last,) = db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()
+    unused = count(last + 1)
+    parts = {known.get(part.first.placement.file_id) or next(unused): part for part in batch}
     stored: dict[int, bytes] = {}
-    pages: dict[int, tuple[bytes, str, PageText]] = {}
-    for file, part in zip(files, batch, strict=True):
-        stored.update(db.execute("SELECT id, digest FROM pages WHERE id BETWEEN ? AND ?", _ids(file, part.numbers)))
-        pages.update((file << PAGE_BITS | number, row) for number, row in part.pages.items())
+    for file in known.values():
+        ids = _ids(file, parts[file].numbers)
+        stored.update(db.execute("SELECT id, digest FROM pages WHERE id BETWEEN ? AND ?", ids))
+    pages = {file << PAGE_BITS | number: row for file, part in parts.items() for number, row in part.pages.items()}
     surplus = sorted(stored.keys() - pages.keys())
     changed = sorted((page, *row) for page, row in pages.items() if stored.get(page) != row[0])
+    done = len(surplus) <= DELETED_AT_ONCE
+    _put_files(db, parts, done=done)
     fulltext.delete(db, sorted([*surplus[:DELETED_AT_ONCE], *(page for page, *_ in changed if page in stored)]))
-    inserting = f"INSERT INTO pages VALUES (?, ?, ?{', ?' * len(fulltext.STORED)})"
-    db.executemany(inserting, ((*row, *text[: len(fulltext.STORED)]) for *row, text in changed))
+    _insert(db, "INSERT INTO pages", [(*row, *text[: len(fulltext.STORED)]) for *row, text in changed])
     fulltext.insert(db, ((page, text) for page, _, _, text in changed))
-    if len(surplus) > DELETED_AT_ONCE:
-        return False
-    for file, part in zip(files, batch, strict=True):
-        if MAX_PAGE_NUMBER in part.numbers:
-            db.execute("UPDATE files SET checksum = ? WHERE id = ?", (part.first.content.info.checksum, file))
-    return True
+    return done
 
 
-def _put_file(db: sqlite3.Connection, document: PageDocument) -> int:
-    _, content, placement = document
-    columns = {
-        "id": _file_row(db, placement.file_id),
-        "file_id": placement.file_id,
-        "copy": labels.copy_key(document),
-        "sent": labels.sent(content),
-        "sort_name": labels.sort_name(placement),
-        "facets": _encode(labels.facet_values(document)),
-        **_on_lines(labels.content_labels(document)),
-        **_placement_columns(placement),
-    }
-    replacing = f"REPLACE INTO files ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    file = db.execute(replacing, [*columns.values()]).lastrowid or 0
-    db.execute("REPLACE INTO contents VALUES (?, ?, ?)", (file, content.page_count, _encode(content.as_json)))
-    return file
+def _put_files(db: sqlite3.Connection, parts: Mapping[int, Part], *, done: bool) -> None:
+    """A file gets its checksum once its last part is `done`."""
+    files, contents = [], []
+    for file, (document, numbers, _) in parts.items():
+        _, content, placement = document
+        columns = {
+            "id": file,
+            "file_id": placement.file_id,
+            "checksum": content.info.checksum if done and MAX_PAGE_NUMBER in numbers else None,
+            "copy": labels.copy_key(document),
+            "sent": labels.sent(content),
+            "sort_name": labels.sort_name(placement),
+            "facets": _encode(labels.facet_values(document)),
+            **_on_lines(labels.content_labels(document)),
+            **_placement_columns(placement),
+        }
+        files.append(columns)
+        contents.append((file, content.page_count, _encode(content.as_json)))
+    _insert(db, f"REPLACE INTO files ({', '.join(files[0])})", [columns.values() for columns in files])
+    _insert(db, "REPLACE INTO contents", contents)
+
+
+def _insert(db: sqlite3.Connection, into: str, rows: Sequence[Collection[Any]]) -> None:
+    """Many rows to a statement, as `executemany` would wait for Python's global lock after each."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        places = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        db.execute(f"{into} VALUES {places}", list(chain.from_iterable(some)))
 
 
 def place(db: sqlite3.Connection, placement: Placement, numbers: range) -> bool:
@@ -149,10 +162,9 @@ def read(db: sqlite3.Connection, span: PageSpan) -> Iterator[PageDocument]:
 
 def read_file(db: sqlite3.Connection, file: int) -> tuple[Content, Placement]:
     stored = "SELECT page_count, fields, placement FROM files JOIN contents USING (id) WHERE id = ?"
-    count, content, placement = db.execute(stored, (file,)).fetchone()
-    return Content.from_json(json.loads(content) | {"page": {"count": count}}), Placement.from_json(
-        json.loads(placement)
-    )
+    pages, content, placement = db.execute(stored, (file,)).fetchone()
+    document = json.loads(content) | {"page": {"count": pages}}
+    return Content.from_json(document), Placement.from_json(json.loads(placement))
 
 
 def page_of(fields: str, body: str) -> Page:
@@ -161,6 +173,11 @@ def page_of(fields: str, body: str) -> Page:
 
 def _file_row(db: sqlite3.Connection, file_id: str) -> int | None:
     return next((row for (row,) in db.execute("SELECT id FROM files WHERE file_id = ?", (file_id,)).fetchall()), None)
+
+
+def _file_rows(db: sqlite3.Connection, file_ids: list[str]) -> dict[str, int]:
+    sql = "SELECT file_id, id FROM files WHERE file_id IN (SELECT value FROM json_each(?))"
+    return dict(db.execute(sql, (_encode(file_ids),)))
 
 
 def _ids(file: int | None, numbers: range) -> tuple[int, int]:
