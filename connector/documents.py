@@ -115,7 +115,7 @@ class Placement:
     def parent_id(self) -> str | None:
         return document_file_id(self.source, self.path, self.member.rpartition(MEMBER)[0]) if self.member else None
 
-    @property
+    @cached_property
     def virtual(self) -> str:
         return f"/{display_path(self.path)}{self.member}"
 
@@ -124,7 +124,7 @@ class Placement:
         """The folder in the source. A member's is that of its outermost file."""
         return f"/{display_path(self.path.rpartition(b'/')[0])}"
 
-    @property
+    @cached_property
     def filename(self) -> str:
         return self.virtual.rpartition("/")[2]
 

@@ -15,7 +15,8 @@ from connector.config import Settings
 from connector.errors import ConfigError, ParseError, SourceError
 from connector.execution.base import CancelToken, WorkerLostError
 from connector.execution.threads import Threads
-from connector.ingest.extract.extractor import Extracted, Extractor
+from connector.ingest.extract.extractor import Extractor
+from connector.ingest.extract.jobs import Extracted
 from connector.ingest.placement import placement_of
 from connector.model import Document, Page, display_path
 from connector.parsers.base import Input, Parser

@@ -1,5 +1,6 @@
 """The `pagedex` command: arguments in, results out."""
 
+import atexit
 import gc
 import os
 import sys
@@ -12,6 +13,7 @@ from connector.cli.terminal import complain
 from connector.errors import PagedexError
 
 _COMMANDS = ("index", "search", "parse", "run", "mcp", "status", "export", "copy", "remove", "doctor", "convert-config")
+_OBJECTS_PER_COLLECTION = 50_000  # at Python's 700, a pass keeps searching the batch that waits to be written
 
 
 def _print_version(wanted: bool) -> None:
@@ -54,6 +56,9 @@ def main() -> None:
 
         gc.freeze()  # collecting among all that was imported, now and at exit, would take a tenth of a search's time
         rest = shield_exclusions(rest)
+    elif command in {"index", "run"}:
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)  # the process is ending, so there is no point in looking for cycles
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

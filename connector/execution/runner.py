@@ -23,11 +23,12 @@ Answer: TypeAlias = tuple[Result, float] | range
 
 
 class Finished(NamedTuple):
-    """An attempt that was run before it was asked for."""
+    """An attempt that was run before it was asked for, and the language of its pages."""
 
     attempt: Attempt
     result: Result
     seconds: float
+    language: str | None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What workers are asked to do. Everything that reads a file's bytes happens here, out of the coordinator."""
 
 import hashlib
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -36,13 +37,14 @@ class Examine:
     limits: Limits
 
     def __call__(self, report: Callable[[Any], None]) -> FileInfo:
-        from connector.media.detect import detect
+        from connector.media.detect import HEAD_BYTES, detect_from
 
         with open(self.path, "rb", buffering=0) as stream:
-            media_type, size = detect(self.path, self.name, self.types), self.path.stat().st_size
+            head, size = stream.read(HEAD_BYTES), os.fstat(stream.fileno()).st_size
+            media_type = detect_from(head, self.path, self.name, self.types)
             if size > size_limit(media_type, self.limits)[1]:
                 return FileInfo(size, media_type, None)
-            digest = hashlib.sha256()
+            digest = hashlib.sha256(head)
             while chunk := stream.read(min(size + 1, _CHUNK_BYTES)):
                 digest.update(chunk)
                 if len(chunk) == _CHUNK_BYTES:
@@ -69,6 +71,21 @@ class Parse:
         elif not takes_ranges(parser):
             attempt = replace(attempt, source=replace(source, pages=None))
         return run_attempt(attempt, report)
+
+
+@dataclass(frozen=True)
+class ParseAhead:
+    """Run a small file's attempt and find its language, to spare the coordinator that. `None` unless it goes well."""
+
+    attempt: Attempt
+
+    def __call__(self, report: Callable[[Any], None]) -> tuple[Result, float, str | None] | None:
+        from connector.language.detection import file_language
+
+        answer = Parse(self.attempt)(report)
+        if isinstance(answer, range) or answer[0].failure:
+            return None
+        return *answer, file_language([page.text for page in answer[0].pages])
 
 
 @dataclass(frozen=True)

@@ -23,24 +23,30 @@ class Threads:
             self._window = max(2 * workers, 2 * self._window)
             self._pools.append(ThreadPoolExecutor(self._window // 2 + 1, thread_name_prefix="pagedex-wait"))
 
-    def map(self, function: Callable[[A], B], items: Iterable[A]) -> Generator[B, None, None]:
-        """The results in order, computed a few ahead. A caller never waits for work that has no thread: it does it."""
-        pending: deque[tuple[A, Future[B]]] = deque()
+    def map(
+        self, function: Callable[[A], B], items: Iterable[A], waits: Callable[[A], bool] = lambda item: True
+    ) -> Generator[B, None, None]:
+        """The results in order, computed a few ahead. A caller never waits for work that has no thread: it does it.
+
+        Only an item that `waits` for a worker is worth a thread.
+        """
+        pending: deque[tuple[A, Future[B] | None]] = deque()
 
         def take() -> B:
             item, future = pending.popleft()
-            return function(item) if future.cancel() else future.result()
+            return function(item) if not future or future.cancel() else future.result()
 
         try:
             for item in items:
-                pending.append((item, self._pools[-1].submit(function, item)))
+                pending.append((item, self._pools[-1].submit(function, item) if waits(item) else None))
                 if len(pending) >= self._window:
                     yield take()
             while pending:
                 yield take()
         finally:
             for _, future in pending:
-                future.cancel()
+                if future:
+                    future.cancel()
 
     def close(self) -> None:
         for pool in self._pools:

@@ -13,7 +13,8 @@ from connector.errors import ConfigError, PagedexError, StoreError
 from connector.execution.base import CancelToken
 from connector.index.base import Index, Stamp
 from connector.ingest.extract.attempts import AttemptCache
-from connector.ingest.extract.extractor import Extracted, Extractor
+from connector.ingest.extract.extractor import Extractor
+from connector.ingest.extract.jobs import Extracted
 from connector.ingest.extract.slow_work import OCR, PAGING
 from connector.ingest.stages.base import Stage
 from connector.ingest.stages.reparsing import Reparsing

@@ -33,7 +33,11 @@ _LATE_PDF = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n].{0,200}?\d+ \d+ obj", re.DOTAL
 def detect(path: Path, name: str, types: MediaTypes) -> str:
     """The canonical type of the bytes at `path`, which belong to a file called `name`."""
     with open(path, "rb", buffering=0) as stream:
-        head = stream.read(HEAD_BYTES)
+        return detect_from(stream.read(HEAD_BYTES), path, name, types)
+
+
+def detect_from(head: bytes, path: Path, name: str, types: MediaTypes) -> str:
+    """The same, for a caller that has read the first `HEAD_BYTES`."""
     named = types.for_name(name)
     if not head:
         return named or TEXT

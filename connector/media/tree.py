@@ -11,6 +11,7 @@ _CONTAINERS = frozenset(name for entry in CONTAINERS for name in (entry.name, *e
 _DOCUMENTS = frozenset(entry.name for entry in KNOWN) - _CONTAINERS
 
 
+@lru_cache(maxsize=1024)
 def is_container(media_type: str) -> bool:
     """Whether it is an archive or a mailbox. A document that is packed as a ZIP file is not."""
     return normalize(media_type).partition(";")[0] in _CONTAINERS

@@ -2,8 +2,9 @@ import os
 import shutil
 
 from connector import parse_documents
+from connector.execution.base import WorkerLostError
 from connector.execution.local.pool import WorkerPool
-from connector.execution.tasks import Parse, Several
+from connector.execution.tasks import Parse, ParseAhead, Several
 from tests.support.syncing import archive
 from tests.support.workspace import comparable
 
@@ -26,7 +27,7 @@ def parses(calls):
         task
         for call in calls
         for task in (call.tasks if isinstance(call, Several) else [call])
-        if isinstance(task, Parse)
+        if isinstance(task, Parse | ParseAhead)
     ]
 
 
@@ -75,3 +76,51 @@ def test_files_that_change_after_they_were_read_ahead_are_read_again(workspace, 
     workspace.index()
     assert workspace.find("second") == sorted((f"/{name}", 1) for name in edited) != []
     workspace.assert_fresh()
+
+
+def many_members(**others):
+    return archive({**{f"n{number}.txt": f"note {number}" for number in range(100)}, **others})
+
+
+def test_members_read_together_get_the_documents_that_they_get_alone(workspace, monkeypatch):
+    odd = {
+        "0.html": "<h1>Title</h1>text",
+        "1.zip": archive({"in.txt": "inner"}),
+        "2.xml": "<a>broken",
+        "3.txt": "",
+        "4.pdf": b"%PDF-1.4 \0",
+        "5.txt": "large " * 10_000,
+        "6.eml": "From: a@b.org\nTo: c@d.org\nContent-Disposition: attachment; filename=a.txt\n\nattached",
+        "7.txt": "note 7",
+        "8.txt": "Der Bericht ist nicht fertig, und die Zahlen sind auch noch nicht da.",
+    }
+    path = workspace.write("box.zip", many_members(**odd))
+    calls = watch_calls(monkeypatch)
+    together = comparable(parse_documents(path))
+    assert len(calls) < 50
+    assert "de" in [document.get("meta", {}).get("language") for document in together]
+    monkeypatch.setattr(WorkerPool, "is_local", False)
+    assert comparable(parse_documents(path)) == together
+    assert len(calls) > 200
+
+
+def test_members_that_are_unchanged_or_known_are_not_parsed_ahead(workspace, monkeypatch):
+    workspace.write("box.zip", many_members())
+    workspace.write("loose.txt", "known elsewhere")
+    workspace.index()
+    workspace.write("box.zip", many_members(**{"n5.txt": "edited", "copy.txt": "known elsewhere"}))
+    calls = watch_calls(monkeypatch)
+    workspace.index()
+    assert [task.attempt.source.name for task in parses(calls)] == ["box.zip", "n5.txt"]
+    workspace.assert_fresh()
+
+
+def test_members_are_read_alone_after_their_worker_is_lost(workspace, monkeypatch):
+    def lose(call):
+        if isinstance(call, Several):
+            raise WorkerLostError("the parser crashed", "run again", [])
+
+    workspace.write("box.zip", many_members())
+    watch_calls(monkeypatch, lose)
+    report = workspace.index()
+    assert (report.failed, report.pages) == (0, 100)

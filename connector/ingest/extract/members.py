@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from connector.content.clean import one_line
 from connector.content.metadata import Metadata
@@ -45,7 +46,11 @@ class Budget:
 
     def member_limits(self, *, archive: bool) -> Limits:
         """For parsing a member: it may not unpack to more than the whole file may."""
-        return replace(self._limits, max_expanded_bytes=1 if archive and self._takes_no_archive else self._all_bytes)
+        return replace(self._limits, max_expanded_bytes=1) if archive and self._takes_no_archive else self._of_members
+
+    @cached_property
+    def _of_members(self) -> Limits:
+        return replace(self._limits, max_expanded_bytes=self._all_bytes)
 
     def admit(self, result: Result, depth: int, *, archive: bool) -> Result:
         """The result, without its members if they are past a limit. `depth` is 0 for a file in a source."""

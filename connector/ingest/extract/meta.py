@@ -1,15 +1,13 @@
 """A parser's metadata as the document's `meta`: typed, and of bounded size."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, cast
 
 from connector.content.clean import one_line
 from connector.content.metadata import Metadata
 from connector.documents import Meta, timestamp
-from connector.language.detection import file_language
-from connector.model import Page
 
 MAX_KEYS = 200
 MAX_VALUES = 100
@@ -21,7 +19,7 @@ LEFT_OUT = "pagedex:left_out"
 _UNSET_BEFORE = datetime(1601, 1, 2, tzinfo=UTC)  # Windows writes "no date" as the first day of 1601
 
 
-def meta(metadata: Metadata, pages: Sequence[Page]) -> Meta:
+def meta(metadata: Metadata, language: str | None) -> Meta:
     """A value that its typed field cannot hold stays in `raw`, as do further values of a field that holds one."""
     raw = metadata.as_dict()
     typed: dict[str, Any] = {}
@@ -34,7 +32,7 @@ def meta(metadata: Metadata, pages: Sequence[Page]) -> Meta:
     for key in ("author", "keywords"):
         if values := raw.get(key):
             typed[key], raw[key] = [_text(value)[:256] for value in values[:MAX_VALUES]], values[MAX_VALUES:]
-    if language := file_language([page.text for page in pages]):  # what it declares is often its template's
+    if language:  # that of its text, as what it declares is often its template's
         typed["language"] = language
     if kept := _capped(raw):
         typed["raw"] = kept

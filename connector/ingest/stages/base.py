@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from connector.execution.base import CancelToken
-from connector.ingest.extract.extractor import Extracted
+from connector.ingest.extract.jobs import Extracted
 from connector.ingest.state.rows import Row
 from connector.ingest.sync.report import Problem
 

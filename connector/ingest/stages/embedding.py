@@ -12,7 +12,8 @@ from connector.execution.base import CancelToken, WorkerLostError
 from connector.execution.threads import Threads
 from connector.index.base import Index, PageSpan
 from connector.index.vectors import PageVectors, VectorKey
-from connector.ingest.extract.extractor import Extracted, Extractor
+from connector.ingest.extract.extractor import Extractor
+from connector.ingest.extract.jobs import Extracted
 from connector.ingest.stages.base import Stage
 from connector.ingest.state.rows import Row
 

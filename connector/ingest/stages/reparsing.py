@@ -8,7 +8,7 @@ from functools import partial
 from connector.documents import MEMBER
 from connector.errors import FileGoneError, SourceError
 from connector.execution.base import CancelToken, WorkerLostError
-from connector.ingest.extract.extractor import Extracted
+from connector.ingest.extract.jobs import Extracted
 from connector.ingest.extract.slow_work import OCR, PAGING, SlowWork
 from connector.ingest.stages.base import Stage
 from connector.ingest.state.rows import Row

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -11,9 +12,11 @@ from connector.errors import StoreError, StoreUnavailableError
 
 FORMAT = 2
 
+_ROWS_AT_ONCE = 200
 _APPLICATION_ID = 0x5067644C  # "PgdL"
 _ALWAYS_KEPT_FREE = 64  # pages
-_PENDING = """
+_NEW_IN_FORMAT_2 = """
+CREATE INDEX files_by_recipe ON files (source, recipe, media_type);
 CREATE TABLE pending (
     source TEXT NOT NULL, path BLOB NOT NULL, member TEXT NOT NULL, stage TEXT NOT NULL, revision INT, pages INT,
     PRIMARY KEY (source, path, member, stage)
@@ -32,7 +35,7 @@ CREATE INDEX files_by_checksum ON files (checksum, recipe);
 CREATE INDEX files_by_retry ON files (retry_at) WHERE transient_error IS NOT NULL;
 CREATE TABLE recipes (id INTEGER PRIMARY KEY, recipe TEXT NOT NULL UNIQUE);
 CREATE TABLE notes (source TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (source, key));
-{_PENDING}
+{_NEW_IN_FORMAT_2}
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -41,7 +44,7 @@ _FROM_FORMAT_1 = f"""
 BEGIN;
 ALTER TABLE files RENAME COLUMN hint TO fingerprint;
 ALTER TABLE files RENAME COLUMN fault TO transient_error;
-{_PENDING}
+{_NEW_IN_FORMAT_2}
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -105,6 +108,18 @@ class Database:
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self.transaction():
             self._db.executemany(sql, rows)
+
+    def query_with_rows(self, sql: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """The rows stand for `{rows}` in the statement, some at a time.
+
+        SQLite then works through them without Python's global lock, which `executemany` takes back for each row.
+        """
+        found = []
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            places = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+            found += self.query(sql.format(rows=f"VALUES {places}"), *chain.from_iterable(some))
+        return found
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

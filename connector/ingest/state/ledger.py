@@ -14,7 +14,6 @@ from connector.ingest.state.rows import DELETING, DONE, STATUSES, Row
 
 _CHUNK = 5000
 _COPIES = 4
-_PUT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
 _AFTER_ALL_PATHS = b"\xff" * 4097
 OWN = ""  # notes on the ledger itself; no source has this name
 
@@ -101,10 +100,19 @@ class Ledger:
         found = self.db.query("SELECT * FROM files WHERE source = ? AND path = ? AND member = ?", source, path, member)
         return Row._make(found[0]) if found else None
 
+    def get_all(self, keys: Sequence[tuple[str, bytes, str]]) -> list[Row | None]:
+        """The row of each source, path and member."""
+        sql = """
+            WITH wanted (source, path, member) AS ({rows})
+            SELECT files.* FROM wanted CROSS JOIN files USING (source, path, member)
+        """
+        found = {row[:3]: Row._make(row) for row in self.db.query_with_rows(sql, keys)}
+        return [found.get(key) for key in keys]
+
     def put(self, rows: Sequence[Row]) -> None:
         if rows:
             with self.db.transaction():
-                self.db.many(_PUT, rows)
+                self.db.query_with_rows("INSERT OR REPLACE INTO files {rows}", rows)
                 self.save_revision()
 
     def drop(self, rows: Sequence[Row]) -> None:
@@ -183,6 +191,11 @@ class Ledger:
             yield from rows
             after = rows[-1].recipe
 
+    def checksums_among(self, checksums: Sequence[str]) -> set[str]:
+        """Those that any file or member has."""
+        sql = "SELECT column1 FROM ({rows}) WHERE EXISTS (SELECT 1 FROM files WHERE checksum = column1)"
+        return {checksum for (checksum,) in self.db.query_with_rows(sql, list(zip(checksums)))}
+
     def copies(self, checksum: str) -> list[tuple[str, bytes, bool]]:
         """The files with these bytes, each with whether it got them since its source's last settled pass."""
         sql = f"""
@@ -201,7 +214,12 @@ class Ledger:
         )
 
     def usages(self, source: str) -> list[Usage]:
-        sql = "SELECT *, count(*) FROM files WHERE source = ? AND recipe IS NOT NULL GROUP BY recipe, media_type"
+        sql = """
+            SELECT files.*, uses FROM (
+                SELECT source, path, member, count(*) AS uses FROM files
+                WHERE source = ? AND recipe IS NOT NULL GROUP BY recipe, media_type
+            ) CROSS JOIN files USING (source, path, member)
+        """
         return [Usage(Row._make(found[:-1]), found[-1]) for found in self.db.query(sql, source)]
 
     def count(self, source: str) -> int:

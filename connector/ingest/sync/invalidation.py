@@ -3,7 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
-from connector.ingest.extract.extractor import Extractor, Job
+from connector.ingest.extract.extractor import Extractor
+from connector.ingest.extract.jobs import Job
 from connector.ingest.extract.recipes import is_pending
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, TROUBLED, Row, chunks

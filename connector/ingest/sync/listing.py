@@ -61,8 +61,8 @@ class Lister:
         sidecars = Sidecars(self.ledger, source, self.worklist.folder, self.token, self.report)
         try:
             for under in target.paths:
-                known = sidecars.outdating(self.ledger.fingerprints(name, under, now))
-                for step in plan(self._walk(listing, under, sidecars), known):
+                listed = self._walk(listing, under, sidecars)
+                for step in plan(listed, sidecars.outdating(self.ledger.fingerprints(name, under, now))):
                     self.token.check()
                     if isinstance(step, Visit) and self._still_archived(name, step.entry):
                         step = Listed(unchanged=1)

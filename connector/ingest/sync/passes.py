@@ -155,8 +155,8 @@ class Passes:
             try:
                 while share := shares.take(len(threads)):
                     with prefetcher.read(share) as prefetched:
-                        for (source, entry), found in zip(share, prefetched, strict=True):
-                            visitor.visit(source, entry, found)
+                        for entry, found in zip(share.entries, prefetched, strict=True):
+                            visitor.visit(share.source, entry, found)
             except (Exception, Cancelled) as error:
                 batches.producer_ended(error)
             else:

@@ -1,4 +1,4 @@
-"""Prefetching small files, many to a round trip: for such a file, the trip to a worker costs more than the work.
+"""Prefetching the small files of a pass.
 
 It only saves time. A visit checks what it always checks, and does for itself whatever was not prefetched.
 """
@@ -6,17 +6,17 @@ It only saves time. A visit checks what it always checks, and does for itself wh
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from connector.documents import FileInfo
-from connector.execution.base import CancelToken, Task, WorkerLostError
+from connector.execution.base import CancelToken
 from connector.execution.runner import Finished
-from connector.execution.tasks import Examine, Parse, Several
 from connector.ingest.extract.extractor import Extractor
+from connector.ingest.extract.small_files import FILES_AT_ONCE, SMALL_BYTES, early_parser
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.sync.locks import Locks
 from connector.ingest.sync.reuse import Reuse
@@ -24,12 +24,6 @@ from connector.model import display_path
 from connector.sources.base import Entry, Source
 from connector.sources.permissions.base import without_version
 from connector.strategies.attempt import Attempt
-from connector.strategies.names import is_built_in
-from connector.strategies.recipe import leaves
-
-_SMALL_BYTES = 32_000
-_MAX_FILES = 64
-_MAX_COST = 5
 
 
 class Prefetched(NamedTuple):
@@ -40,34 +34,42 @@ class Prefetched(NamedTuple):
     attempt: Finished | None
 
 
+class Share(NamedTuple):
+    """The files that one thread takes at once."""
+
+    source: Source
+    entries: list[Entry]
+
+
 class Shares:
     """Deals `count` files out to threads: small ones together, unless each must go `alone`, or few are left."""
 
     def __init__(self, files: Iterator[tuple[Source, Entry]], count: int, *, alone: bool) -> None:
         self._files = files
         self._left = count
-        self._most = 1 if alone else _MAX_FILES
+        self._most = 1 if alone else FILES_AT_ONCE
         self._next = next(files, None)
         self._lock = Lock()
 
-    def take(self, threads: int) -> list[tuple[Source, Entry]]:
-        share: list[tuple[Source, Entry]] = []
+    def take(self, threads: int) -> Share | None:
         with self._lock:
-            most = min(self._most, self._left // (4 * threads))
-            while self._next and (not share or (len(share) < most and _is_small(share[0]) and _is_small(self._next))):
-                share.append(self._next)
-                self._next = next(self._files, None)
-            self._left -= len(share)
-        return share
-
-
-def _is_small(file: tuple[Source, Entry]) -> bool:
-    return file[1].size <= _SMALL_BYTES
+            if not self._next:
+                return None
+            source, first = self._next
+            most = min(self._most, self._left // (4 * threads)) if first.size <= SMALL_BYTES else 1
+            entries = [first]
+            while file := next(self._files, None):
+                if len(entries) >= most or file[0] is not source or file[1].size > SMALL_BYTES:
+                    break
+                entries.append(file[1])
+            self._next = file
+            self._left -= len(entries)
+        return Share(source, entries)
 
 
 @dataclass(frozen=True)
 class Prefetcher:
-    """It hashes files and, if it may `parse`, runs their first attempt."""
+    """It hashes files and, if it may `parse`, runs the first attempt of those whose bytes are new."""
 
     ledger: Ledger
     extractor: Extractor
@@ -77,50 +79,38 @@ class Prefetcher:
     parse: bool
 
     @contextmanager
-    def read(self, files: Sequence[tuple[Source, Entry]]) -> Iterator[list[Prefetched | None]]:
+    def read(self, share: Share) -> Iterator[list[Prefetched | None]]:
         """What was found out about each of the files. Members that were spooled last until the block ends."""
-        extractor, began_ns = self.extractor, time.time_ns()
-        paths = {at: path for at, file in enumerate(files) if len(files) > 1 and (path := self._path_to_read(*file))}
-        names = {at: display_path(files[at][1].path).rpartition("/")[2] for at in paths}
-        examined: dict[int, FileInfo] = self._call(
-            {at: Examine(path, names[at], extractor.composite.types, extractor.limits) for at, path in paths.items()}
-        )
-        with extractor.spool() as spool:
-            attempts, seen = {}, set()
-            for at, info in examined.items():
-                if info.checksum not in seen and (attempt := self._first_attempt(*files[at], paths[at], info, spool)):
-                    attempts[at] = attempt
-                seen.add(info.checksum)
-            finished = {
-                at: Finished(attempts[at], *answer)
-                for at, answer in self._call({at: Parse(attempt) for at, attempt in attempts.items()}).items()
-                if isinstance(answer, tuple) and not answer[0].failure
-            }
+        reader, began_ns = self.extractor.small_file_reader(self.token), time.time_ns()
+        files = self._files_to_read(*share)
+        examined = reader.examine(files)
+        with self.extractor.spool() as spool:
+            finished = reader.parse(self._first_attempts(share.source, files, examined, spool)) if self.parse else {}
             prefetched = {at: Prefetched(began_ns, info, finished.get(at)) for at, info in examined.items()}
-            yield [prefetched.get(at) for at in range(len(files))]
+            yield [prefetched.get(at) for at in range(len(share.entries))]
 
-    def _path_to_read(self, source: Source, entry: Entry) -> Path | None:
-        root = source.local_root()
-        row = self.ledger.get(source.settings.name, entry.path) if root else None
-        known = row and without_version(row.fingerprint) == without_version(entry.fingerprint)
-        return None if not root or known else root / os.fsdecode(entry.path)
+    def _files_to_read(self, source: Source, entries: Sequence[Entry]) -> dict[int, tuple[Path, str]]:
+        """The path and the location of each file whose bytes may have changed."""
+        if len(entries) == 1 or not (root := source.local_root()):
+            return {}
+        rows = self.ledger.get_all([(source.settings.name, entry.path, "") for entry in entries])
+        return {
+            at: (root / os.fsdecode(entry.path), display_path(entry.path))
+            for at, (entry, row) in enumerate(zip(entries, rows, strict=True))
+            if not row or without_version(row.fingerprint) != without_version(entry.fingerprint)
+        }
 
-    def _first_attempt(self, source: Source, entry: Entry, path: Path, info: FileInfo, spool: Path) -> Attempt | None:
-        """For bytes that are new. Only a cheap built-in parser is run before a strategy has asked for it."""
-        if not info.checksum or not info.size or not self.parse:
-            return None
-        job = self.extractor.job(display_path(entry.path), info, source.settings.strategy)
-        parser = leaves(job.choice.parser)[0] if job.choice.parser else None
-        if parser is None or parser.cost > _MAX_COST or not is_built_in(parser):
-            return None
-        if self.locks.is_taken(info.checksum) or any(self.reuse.same_bytes(info)):
-            return None
-        return Attempt(parser, self.extractor.input(job, path), spool)
-
-    def _call(self, tasks: Mapping[int, Task[Any]]) -> dict[int, Any]:
-        """The values of those tasks that a worker got through without trouble."""
-        with suppress(WorkerLostError):
-            several = Several(tuple(tasks.values()))
-            values = self.extractor.executor.call(several, self.extractor.limits, self.token) if tasks else []
-            return {at: value for at, value in zip(tasks, values, strict=False) if value is not None}
-        return {}
+    def _first_attempts(
+        self, source: Source, files: Mapping[int, tuple[Path, str]], examined: Mapping[int, FileInfo], spool: Path
+    ) -> dict[int, Attempt]:
+        attempts, seen = {}, set()
+        known = self.ledger.checksums_among([info.checksum for info in examined.values() if info.checksum])
+        for at, info in examined.items():
+            path, location = files[at]
+            job = self.extractor.job(location, info, source.settings.strategy)
+            is_copy = info.checksum in seen or self.locks.is_taken(info.checksum)
+            is_stored = info.checksum in known and self.reuse.same_bytes(info)
+            if not is_copy and not is_stored and (parser := early_parser(job.choice, info)):
+                attempts[at] = Attempt(parser, self.extractor.input(job, path), spool)
+            seen.add(info.checksum)
+        return attempts

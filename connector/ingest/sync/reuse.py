@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from connector.documents import FileInfo, PageDocument
 from connector.index.base import Index
-from connector.ingest.extract.extractor import Extracted, Job
+from connector.ingest.extract.jobs import Extracted, Job
 from connector.ingest.extract.recipes import is_pending
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DONE, Row
@@ -28,7 +28,7 @@ class Reuse:
     worklist: Worklist
     validity: Validity
 
-    def same_bytes(self, info: FileInfo) -> Iterable[Row]:
+    def same_bytes(self, info: FileInfo) -> list[Row]:
         """Finished files that have these bytes, and whose pages are in the index that this pass writes.
 
         Those that wait for no later stage come first.

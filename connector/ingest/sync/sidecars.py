@@ -66,10 +66,14 @@ class Sidecars:
             on_error.pop_all()
         return _read_back(spool)
 
-    def outdating(self, fingerprints: Iterable[tuple[bytes, str]]) -> Iterator[tuple[bytes, str]]:
-        """A visit of another pass, which has read the old tags, may clear a row's `revisit` before it is planned."""
-        for path, fingerprint in fingerprints:
-            yield path, "" if self._retagged and not self._retagged.isdisjoint(lineage(path)) else fingerprint
+    def outdating(self, fingerprints: Iterable[tuple[bytes, str]]) -> Iterable[tuple[bytes, str]]:
+        """A visit of another pass, which has read the old tags, may clear a row's `revisit` before it is planned.
+
+        Call it after `taken_from`, which finds out what has new tags.
+        """
+        if not (retagged := self._retagged):
+            return fingerprints
+        return ((path, known if retagged.isdisjoint(lineage(path)) else "") for path, known in fingerprints)
 
     def _update(self, subject: bytes, entry: Entry) -> bool:
         """Returns whether it is still there."""

@@ -13,7 +13,8 @@ from connector.documents import FileInfo, Placement
 from connector.errors import FileGoneError, SourceError, TransientParseError
 from connector.execution.base import CancelToken, WorkerLostError
 from connector.ingest.extract.attempts import AttemptCache
-from connector.ingest.extract.extractor import Extracted, Extractor, Job, Kept, unread
+from connector.ingest.extract.extractor import Extractor
+from connector.ingest.extract.jobs import Extracted, Job, Kept, unread
 from connector.ingest.extract.slow_work import OCR, PAGING, SlowWork
 from connector.ingest.placement import digest, placement_of
 from connector.ingest.state.ledger import Ledger
@@ -119,6 +120,8 @@ class Visitor:
 
         if entry.size > max(extractor.limits.max_file_bytes, extractor.limits.max_container_bytes):
             yield Path(), extractor.by_name(file.location, entry.size), lambda: None
+        elif prefetched and prefetched.attempt:
+            yield prefetched.attempt.attempt.source.path, prefetched.info, check
         elif file.keeps_changing:
             with snapshot(source, entry, extractor.scratch) as path:
                 yield path, extractor.examine(path, file.location, self.token), lambda: None

@@ -1,5 +1,6 @@
 """What one pass has to remember, kept in a temporary database so that memory does not grow with the sources."""
 
+import json
 import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -96,8 +97,12 @@ class Worklist:
             yield from (path for (path,) in chunk)
             after = chunk[-1][0]
 
-    def note_added(self, checksum: str) -> None:
-        self._query("INSERT INTO added VALUES (?, 1) ON CONFLICT (checksum) DO UPDATE SET files = files + 1", checksum)
+    def note_added(self, checksums: list[str]) -> None:
+        sql = """
+            INSERT INTO added SELECT value, 1 FROM json_each(?) WHERE true
+            ON CONFLICT (checksum) DO UPDATE SET files = files + 1
+        """
+        self._query(sql, json.dumps(checksums))
 
     def take_added(self, checksum: str) -> bool:
         """Pair a file that is gone with one that this pass added, if one with its bytes is left."""

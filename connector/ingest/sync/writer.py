@@ -47,7 +47,7 @@ class Writer:
         moves = [item for item in pages if isinstance(item, Move)]
 
         # 1. The ledger says what is about to change.
-        earlier = [ledger.get(*write.row[:3]) for write in writes]
+        earlier = ledger.get_all([write.row[:3] for write in writes])
         dirty = [self._dirty(write.row, before) for write, before in zip(writes, earlier, strict=True)]
         moving = [row._replace(placement=UNKNOWN_PLACEMENT, revisit=True) for row, _ in moves if not row.member]
         with ledger.db.transaction():
@@ -76,6 +76,8 @@ class Writer:
         self._report.pages += sum(write.row.high for write in writes)
         for outcome in outcomes:
             self._count(outcome)
+        added = (outcome.row for outcome in outcomes if outcome.change == "added")
+        self._worklist.note_added([row.checksum for row in added if row and row.checksum])
 
     def _dirty(self, row: Row, before: Row | None) -> Row:
         if before is None:
@@ -155,8 +157,6 @@ class Writer:
             setattr(report, change, getattr(report, change) + 1)
             if report.on_change and change != "unchanged":
                 report.on_change(change, file.source.real_path(file.entry.path))
-        if change == "added" and outcome.row and outcome.row.checksum:
-            self._worklist.note_added(outcome.row.checksum)
         for problem in outcome.problems:
             report.note(problem)
             log.debug("%s: %s: %s", problem.path, problem.status, problem.error)

@@ -27,7 +27,7 @@ class _RawHeaders(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
         if not value.isascii() or "\x1b" in value:
             value = decode(value.encode("utf-8", "surrogateescape"))
-        return re.sub(r"[\r\n]+", "", value).strip()
+        return value.replace("\r", "").replace("\n", "").strip()
 
 
 class Part(Message):

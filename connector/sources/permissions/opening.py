@@ -6,7 +6,6 @@ from connector.errors import ConfigError
 from connector.sources.base import Source
 from connector.sources.locations import scheme_of
 from connector.sources.permissions.base import Permissions
-from connector.sources.permissions.local import LocalPermissions
 
 
 def open_permissions(source: Source) -> Permissions | None:
@@ -25,4 +24,6 @@ def open_permissions(source: Source) -> Permissions | None:
             f"{settings.url}: the ACLs of local files can be read only on Linux",
             "replace permissions: true with readers",
         )
+    from connector.sources.permissions.local import LocalPermissions
+
     return LocalPermissions(source)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from connector.errors import ConfigError
 from connector.media.known import BINARY
@@ -37,7 +37,12 @@ class Choice:
     parser: Parser | None
     reason: str
 
-    @property
+    @cached_property
+    def leaves(self) -> list[Parser]:
+        """The parsers that may be run as attempts, in order."""
+        return leaves(self.parser) if self.parser else []
+
+    @cached_property
     def strategy(self) -> str | None:
         """The name for `parse.strategy`."""
         parser = self.parser
@@ -48,7 +53,7 @@ class Choice:
     @property
     def reads_nothing(self) -> bool:
         """The file's bytes are not needed, as it has no parser but `empty`."""
-        return self.parser is None or all(isinstance(undecorated(leaf), EmptyParser) for leaf in leaves(self.parser))
+        return all(isinstance(undecorated(leaf), EmptyParser) for leaf in self.leaves)
 
 
 class CompositeParser(Resolvable):
