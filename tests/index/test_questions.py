@@ -222,3 +222,14 @@ def test_a_question_finds_synonyms(library):
     synonyms = parse_synonyms("renter, tenant\ncar bay, yard")
     assert best(library, "Who is the renter?", synonyms=synonyms) == ["lease.docx:1"]
     assert best(library, "Is there a car bay?", synonyms=synonyms) == ["lease.docx:1"]
+
+
+def test_a_title_that_an_ingest_pipeline_has_made_a_list_still_counts(index):
+    index.write(
+        [
+            make_file("a.pdf", "The rent is low.", data="a"),
+            make_file("b.pdf", "The rent is low.", data="b", meta={"title": ["Harbour", "Draft"]}),
+        ]
+    )
+    index.refresh()
+    assert best(index, "What is the rent at the harbour?") == ["b.pdf:1", "a.pdf:1"]

@@ -9,6 +9,7 @@ from connector.index.embedded import access, filtering, rows
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.embedded.expressions import either
 from connector.index.embedded.matching import Matcher
+from connector.index.labels import meta_values
 from connector.index.page_text import ZONES
 from connector.index.query.tree import ALWAYS, Node, Term
 from connector.index.questions.candidates import (
@@ -93,7 +94,7 @@ class EmbeddedCandidates(Candidates):
                     copy=copy,
                     checksum=content.info.checksum,
                     path=placement.virtual,
-                    title=content.meta.get("title", ""),
+                    title="\n".join(meta_values(content.meta, "title")),
                     language=content.meta.get("language"),
                     page_count=content.page_count,
                     pages_with=counts,
