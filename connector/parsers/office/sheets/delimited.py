@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from connector.content.decoding import read_text
@@ -27,12 +28,40 @@ def write_delimited(source: Input, out: XhtmlWriter) -> None:
         separator, first = declared[1], first[declared.end() :]
     else:
         separator = _separator(first[:_SAMPLE_CHARACTERS])
-    rows = map(_shown, _rows(chain([first], chunks), separator))
-    write_sheet(Sheet(None, enumerate(rows, 1)), out)
+    lines = _lines(chain([first], chunks))
+    if _escapes_quotes(first[:_SAMPLE_CHARACTERS], separator):
+        lines = map(_with_doubled_quotes, lines)
+    write_sheet(Sheet(None, enumerate(map(_shown, _rows(lines, separator)), 1)), out)
 
 
-def _rows(chunks: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(_lines(chunks), delimiter=separator, skipinitialspace=separator != " ")
+def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """The records. Where a stray quote has joined lines that are rows of their own, they are read one by one."""
+    taken: list[str] = []
+
+    def taking() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    width = 0
+    for cells in _records(taking(), separator):
+        if len(taken) > 1 and width > 1 and (len(cells) != width or "".join(taken).count('"') % 2):
+            apart = [_line_alone(line, separator) for line in taken]
+            yield from apart if len(apart[0]) == len(apart[1]) == width else [cells]
+        else:
+            yield cells
+            width = len(cells) or width
+        taken.clear()
+
+
+def _line_alone(line: str, separator: str) -> list[str]:
+    """A quote that is still open at its end is text."""
+    cells = next(_records([line], separator))
+    return [*cells[:-1], *f'"{cells[-1]}'.split(separator)] if cells and cells[-1].endswith("\n") else cells
 
 
 def _lines(chunks: Iterable[str]) -> Iterator[str]:
@@ -43,7 +72,8 @@ def _lines(chunks: Iterable[str]) -> Iterator[str]:
             whole[0], unfinished = "".join([*unfinished, whole[0]]), []
             yield from [line + "\n" for line in whole]
         unfinished.append(rest)
-    yield "".join(unfinished)
+    if last := "".join(unfinished):
+        yield last + "\n"
 
 
 def _shown(cells: list[str]) -> Row:
@@ -56,9 +86,19 @@ def _shown(cells: list[str]) -> Row:
 
 def _separator(sample: str) -> str:
     """The one that gives the most rows the same number of cells. `csv.Sniffer` is misled by a title or a note."""
+    return max(_SEPARATORS, key=partial(_agreeing_rows, sample))
 
-    def agreeing_rows(separator: str) -> int:
-        widths = Counter(len(row) for row in _rows([sample], separator) if len(row) > 1)
-        return max(widths.values(), default=0)
 
-    return max(_SEPARATORS, key=agreeing_rows)
+def _escapes_quotes(sample: str, separator: str) -> bool:
+    """Whether a backslash before a quote escapes it, as in MySQL's exports, and is not the end of a path."""
+    doubled = _with_doubled_quotes(sample)
+    return doubled != sample and _agreeing_rows(doubled, separator) > _agreeing_rows(sample, separator)
+
+
+def _with_doubled_quotes(text: str) -> str:
+    return text.replace('\\"', '""')
+
+
+def _agreeing_rows(sample: str, separator: str) -> int:
+    widths = Counter(len(row) for row in _rows(_lines([sample]), separator) if len(row) > 1)
+    return max(widths.values(), default=0)

@@ -44,6 +44,23 @@ def test_titles_decimal_commas_and_quotes_do_not_mislead(tmp_path, saved, shown)
     assert texts(parse(tmp_path, saved)) == [shown]
 
 
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        ('pipe,"open,3\nnut,x,5\nbolt,y,6', 'pipe|"open|3\nnut|x|5\nbolt|y|6'),
+        ('"pipe, long",x,"3\nnut,x,5\n', 'pipe, long|x|"3\nnut|x|5'),
+        ('"pipe,x,3\nnut,x,5\nbolt,8",6\nrod,"a, b",7', '"pipe|x|3\nnut|x|5\nbolt|8"|6\nrod|a, b|7'),
+        ('pipe,"a, b\nc, d",3\nnut,x,5', "pipe|a, b c, d|3\nnut|x|5"),
+        ('pipe,"two\nlines"\nnut,x,5', "pipe|two lines\nnut|x|5"),
+        ('pipe,"say \\"hi\\", then go",3\nnut,x,5', 'pipe|say "hi", then go|3\nnut|x|5'),
+        ('pipe,"C:\\parts\\",3\nnut,"D:\\",5', "pipe|C:\\parts\\|3\nnut|D:\\|5"),
+    ],
+)
+def test_a_stray_or_escaped_quote_moves_no_value_out_of_its_row_or_column(tmp_path, rows, shown):
+    [text] = texts(parse(tmp_path, f"item,note,price\n{rows}"))
+    assert text.replace("\t", "|") == f"item|note|price\n{shown}"
+
+
 def test_a_long_table_is_cut_into_labelled_ranges_that_hold_every_row(tmp_path):
     result = parse(tmp_path, "".join(f"{number},{'x' * 300}\n" for number in range(1, 5001)))
     rows = [[int(line.split("\t")[0]) for line in text.splitlines()] for text in texts(result)]
