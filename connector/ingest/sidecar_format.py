@@ -39,7 +39,7 @@ class _Loader(yaml.SafeLoader):
         self._anchors = anchors & aliases
 
     def check_plain(self) -> bool:
-        return self.peek() in "@`%|>" or super().check_plain()
+        return self.peek() in "@%|>" or super().check_plain()
 
     def fetch_tag(self) -> None:
         if self._at(_STANDARD_TAG):
@@ -76,7 +76,7 @@ def read_tags(data: bytes) -> Tags:
     """Values stay as typed, so `007` and `no` are not turned into others. Raises `ValueError` with the cause."""
     if len(data) > MAX_BYTES:
         raise ValueError(f"it has over {MAX_BYTES:,} bytes")
-    text = _text(data).expandtabs()  # YAML forbids them in most places
+    text = _text(data).expandtabs().replace("\xa0", " ")  # YAML takes neither for a space
     try:
         roots = [root for root in yaml.compose_all(text, _Loader) if root.tag != _NULL]
         if any(isinstance(root, yaml.ScalarNode) for root in roots):

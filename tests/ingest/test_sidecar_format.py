@@ -11,6 +11,7 @@ CLEAN = "client: Müller Söhne\nmatter: 007\n"
         *(CLEAN.encode(charset) for charset in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace(": ", ":\t").replace("\n", "\t\n\n").encode(),
+        CLEAN.replace(" ", "\xa0").encode(),
         CLEAN.replace("ü", "u\u0308").encode(),
         f"---\n# ours\n{CLEAN}---\n".encode(),
         "external:\n  client: 'Müller Söhne'\n  matter: 007".encode(),

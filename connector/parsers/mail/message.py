@@ -10,6 +10,7 @@ from connector.blocks.lines import HEADING_CHARACTERS
 from connector.blocks.structure import span_of
 from connector.blocks.types import Block, Heading, Paragraph
 from connector.content.clean import clean, one_line
+from connector.content.decoding import without_terminal_codes
 from connector.content.inline import without_readings
 from connector.content.metadata import Metadata
 from connector.content.sections import Section, Sections
@@ -92,7 +93,7 @@ class Message:
 
 def plain(text: str) -> list[Block]:
     """A body of plain text, with at most one blank line in a row."""
-    lines = "\n".join(line.rstrip() for line in clean(text).split("\n"))
+    lines = "\n".join(line.rstrip() for line in clean(without_terminal_codes(text)).split("\n"))
     return [Paragraph(re.sub(r"\n{3,}", "\n\n", lines.strip()))] if lines.strip() else []
 
 

@@ -34,6 +34,10 @@ def multipart(*parts, kind=b"mixed"):
     return b"Subject: s\nContent-Type: multipart/" + kind + b"; boundary=b\n\n" + body + b"--b--\n"
 
 
+def test_the_colour_codes_in_a_mailed_log_do_not_join_its_words(parse):
+    assert text_of(parse(b"MIME-Version: 1.0\n\n\x1b[31mbackup\x1b[0m failed")) == "backup failed"
+
+
 def test_a_message_is_one_page_under_its_decoded_headers(parse):
     result = parse(mail(subject="Größe 報告"))
     [page] = result.pages
