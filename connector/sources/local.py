@@ -7,6 +7,8 @@ import pwd
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import groupby, islice
+from operator import methodcaller
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import Any, BinaryIO
@@ -23,6 +25,7 @@ from connector.sources.settings import SourceSettings
 _GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 # O_PATH needs no right to list a folder on the way.
 _FOLDER = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
+_FILES_AT_ONCE = 256
 _new = tuple.__new__  # a third of the cost of a named tuple's own constructor
 
 
@@ -39,6 +42,13 @@ def _mtime_entry(path: bytes, found: os.stat_result) -> Entry:
 
 def _unreadable(path: bytes, error: OSError) -> list[Unreadable]:
     return [] if error.errno in _GONE else [Unreadable(path, error.strerror or str(error), remedy_for(error))]
+
+
+def _runs(paths: list[bytes], longest: int) -> Iterator[list[bytes]]:
+    """The paths in their order: each folder alone, and the files between two folders up to `longest` together."""
+    for is_folder, run in groupby(paths, methodcaller("endswith", b"/")):
+        while some := list(islice(run, 1 if is_folder else longest)):
+            yield some
 
 
 @cache
@@ -135,24 +145,32 @@ class LocalSource(Source):
             yield from self._tree(under + b"/", skip)
 
     def _tree(self, top: bytes, skip: frozenset[bytes]) -> Iterator[Entry | Unreadable]:
-        """The hot loop. `pending` is a stack of paths, the least last, in which a folder's path ends in `/`."""
+        """The hot loop. `pending` is a stack, the least last, of single folders and of runs of files.
+
+        A folder's path ends in `/`. System calls are quicker in a row than between other work, hence the runs.
+        """
         root, entry = self._root, self._entry
         links = Links(root, self.selection) if self.settings.follow_links else None
-        stat = os.stat if links else os.lstat
-        pending = [top]
+        stat, longest = (os.stat, 1) if links else (os.lstat, _FILES_AT_ONCE)
+        pending = [[top]]
         while pending:
-            path = pending.pop()
+            run = pending.pop()
+            first = run[0]
             try:
-                if links and not links.admits(path):
+                if links and not links.admits(first):
                     continue
-                if not path or path[-1] == 47:
-                    pending += self._children(path, skip, links)
-                elif S_ISREG((found := stat(root + path)).st_mode):
-                    yield entry(path, found)
+                if not first or first.endswith(b"/"):
+                    pending += reversed(list(_runs(self._children(first, skip, links), longest)))
+                else:
+                    statuses = zip(run, list(map(stat, [root + path for path in run])), strict=True)
+                    yield from [entry(path, found) for path, found in statuses if S_ISREG(found.st_mode)]
             except OSError as error:
-                if not path:
+                if not first:
                     raise self._unlistable(error) from error
-                yield from _unreadable(path.removesuffix(b"/"), error)
+                if len(run) > 1:
+                    pending += ([path] for path in reversed(run))  # to find out which of them fails
+                else:
+                    yield from _unreadable(first.removesuffix(b"/"), error)
 
     def _children(self, folder: bytes, skip: frozenset[bytes], links: Links | None) -> list[bytes]:
         selection, skips = self.selection, self.selection.skips_name
@@ -170,7 +188,7 @@ class LocalSource(Source):
             paths = [path for path in paths if path.removesuffix(b"/") not in skip]
         if selection.has_patterns:
             paths = [p for p in paths if (selection.keeps_folder(p[:-1]) if p[-1] == 47 else selection.keeps_file(p))]
-        paths.sort(reverse=True)
+        paths.sort()
         return paths
 
     def _lstat(self, path: bytes) -> os.stat_result:

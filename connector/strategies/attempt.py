@@ -14,7 +14,6 @@ from typing import IO, TypeAlias, cast
 
 from connector.content.clean import one_line
 from connector.content.metadata import Metadata
-from connector.content.serializer import XhtmlSerializer
 from connector.content.writer import Readable, XhtmlWriter
 from connector.errors import PagedexError, ParseError, TooLargeError
 from connector.model import EXPANSION, MB, Page
@@ -45,7 +44,11 @@ def run_attempt(attempt: Attempt, progress: Progress | None = None) -> tuple[Res
     buffer, metadata, failure = _Buffer(attempt, progress), Metadata(), None
     handler = attempt.parser.page_handler()
     handler.on_page = buffer.add_page
-    serializer = XhtmlSerializer(handler) if attempt.keep_xhtml else None
+    serializer = None
+    if attempt.keep_xhtml:
+        from connector.content.serializer import XhtmlSerializer
+
+        serializer = XhtmlSerializer(handler)
     out = XhtmlWriter(serializer or handler, buffer.add_member)
     try:
         with out.document():
