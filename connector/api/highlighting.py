@@ -5,7 +5,7 @@ from functools import partial
 
 from connector.documents import PageDocument
 from connector.index.base import PageSpan
-from connector.index.query import highlight
+from connector.index.query.marks import highlight
 from connector.index.questions.passages import keyword_marker
 from connector.index.results import Search
 from connector.language.detection import page_language

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from connector.index.query import highlight
+from connector.index.query.marks import highlight
 from connector.originals.marks import marked_boxes
 from connector.originals.preview import Word
 

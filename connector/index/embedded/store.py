@@ -7,7 +7,7 @@ from pathlib import Path
 from connector.documents import PageDocument, Placement
 from connector.errors import IndexMissingError
 from connector.index.base import Index, PageSpan, Stamp, StoredFile
-from connector.index.embedded import format1, fulltext, rows, search
+from connector.index.embedded import format1, fulltext, rows
 from connector.index.embedded.database import Database
 from connector.index.embedded.vectors import EmbeddedVectors
 from connector.index.migration import migrate
@@ -135,6 +135,8 @@ class EmbeddedIndex(Index):
                 yield from map(PageDocument.as_json, rows.read(db, PageSpan(file_id, range(MAX_PAGE_NUMBER + 1))))
 
     def search(self, request: Search) -> Results:
+        from connector.index.embedded import search  # a pass does without the query language
+
         with self._database.reading() as db:
             results = search.best_files(db, request, self.vectors)
             if fulltext.is_current(db):
@@ -142,6 +144,8 @@ class EmbeddedIndex(Index):
             return replace(results, notes=(*results.notes, stale_stems_note("the next pagedex index")))
 
     def search_all(self, request: Search) -> Iterator[Hit]:
+        from connector.index.embedded import search
+
         with self._database.reading() as db:
             yield from search.every_page(db, request, self.vectors)
 

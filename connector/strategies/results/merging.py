@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from connector.content.sections import Section, Sections
 from connector.model import Page
-from connector.strategies.results.overlap import Seen, SeenLoosely
 from connector.strategies.results.result import Member
 
 
@@ -35,6 +34,8 @@ def merge_pages(parses: Sequence[Sequence[Page]]) -> tuple[Page, ...]:
 
 def merge_page(page: Page, other: Page) -> Page:
     """One page with the text of both. Where OCR and a text layer read the same words, the layer's spelling stands."""
+    from connector.strategies.results.overlap import Seen, SeenLoosely
+
     ocr = page.ocr or other.ocr
     main, extra = (other, page) if not page.full_text or (page.ocr and not other.ocr and other.text) else (page, other)
     added = (SeenLoosely if ocr else Seen)(main.full_text).remainder(extra.full_text) if extra.full_text else ""
@@ -55,6 +56,8 @@ def merge_page(page: Page, other: Page) -> Page:
 
 
 def _extra_sections(pages: Sequence[Page], strays: Sequence[Sequence[Page]]) -> list[Page]:
+    from connector.strategies.results.overlap import Seen
+
     seen = Seen("\n".join(page.full_text for page in pages))
     sections: list[Page] = []
 

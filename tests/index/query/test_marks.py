@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connector.index.query import highlight
-from connector.index.query.marks import SNIPPET_CHARACTERS, Marker
+from connector.index.query.marks import SNIPPET_CHARACTERS, Marker, highlight
 from connector.index.query.syntax import parse_query
 from connector.language.words import plain_words
 
