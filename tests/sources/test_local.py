@@ -190,12 +190,12 @@ def test_a_source_that_is_missing_or_goes_during_a_walk_is_an_error(tmp_path):
 
 
 def test_files_that_go_during_a_walk_are_passed_over(tmp_path):
-    make(tmp_path, "a", "b", "c/d", "e")
+    make(tmp_path, "a", "b/a", "c", "d", "e", "f/a", "g")
     walk = source_of(tmp_path).walk()
     next(walk)
-    (tmp_path / "b").unlink()
-    shutil.rmtree(tmp_path / "c")
-    assert [entry.path for entry in walk] == [b"e"]
+    (tmp_path / "d").unlink()
+    shutil.rmtree(tmp_path / "f")
+    assert [entry.path for entry in walk] == [b"b/a", b"c", b"e", b"g"]
 
 
 def test_the_full_fingerprint_sees_a_swap_that_keeps_size_and_time(tmp_path):
