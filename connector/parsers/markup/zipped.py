@@ -1,6 +1,7 @@
 """Opening ZIP-based documents, and the XML inside them, within the limits."""
 
 from pathlib import Path
+from typing import TypeVar
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
@@ -8,11 +9,17 @@ from lxml import etree
 from connector.errors import ParseError, TooLargeError
 from connector.model import EXPANSION, Limits
 
+_Package = TypeVar("_Package", bound=ZipFile)
+
 
 def open_zip(path: Path, limits: Limits) -> ZipFile:
+    return open_zip_as(ZipFile, path, limits)
+
+
+def open_zip_as(kind: type[_Package], path: Path, limits: Limits) -> _Package:
     """Open a document's package. `ZipFile` never yields more than a member's declared size, so that is checked."""
     try:
-        package = ZipFile(path)
+        package = kind(path)
     except BadZipFile as error:
         cause = "the file is damaged or incomplete, or is not what its name says"
         raise ParseError(cause, "restore it, or save it again") from error

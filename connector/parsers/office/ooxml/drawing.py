@@ -1,7 +1,6 @@
 """The text of DrawingML: shapes, tables, charts and SmartArt."""
 
 from collections.abc import Iterator
-from zipfile import ZipFile
 
 from lxml import etree
 
@@ -11,7 +10,7 @@ from connector.content.tables import grid_blocks
 from connector.parsers.markup.zipped import parse_xml
 from connector.parsers.office.metafile import SUFFIXES, metafile_lines
 from connector.parsers.office.number_formats import format_number
-from connector.parsers.office.ooxml.package import Relationship, relationships, targets
+from connector.parsers.office.ooxml.package import OoxmlPackage, Relationship, relationships, targets
 
 GRAPHIC_KINDS = ("chart", "chartEx", "diagramData")
 """The relationships that lead to a part for `part_text`."""
@@ -19,7 +18,7 @@ GRAPHIC_KINDS = ("chart", "chartEx", "diagramData")
 _CACHES = frozenset({"strCache", "strLit", "numCache", "numLit", "lvl"})
 
 
-def part_text(package: ZipFile, part_name: str) -> list[str]:
+def part_text(package: OoxmlPackage, part_name: str) -> list[str]:
     """The lines of a drawing, chart or SmartArt data part, with those of the charts and diagrams that it holds."""
     lines: list[str] = []
     parts = [part_name]
@@ -34,7 +33,7 @@ def part_text(package: ZipFile, part_name: str) -> list[str]:
     return lines
 
 
-def picture_text(package: ZipFile, related: dict[str, Relationship]) -> list[str]:
+def picture_text(package: OoxmlPackage, related: dict[str, Relationship]) -> list[str]:
     """The lines that the metafiles among these relationships draw, with those of a legacy drawing's."""
     legacy = (relationships(package, part) for part in targets(related, "vmlDrawing"))
     pictures = dict.fromkeys(part for links in (related, *legacy) for part in targets(links, "image"))

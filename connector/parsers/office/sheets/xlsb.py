@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from typing import Any
-from zipfile import ZipFile
 
 from connector.content.metadata import Metadata
 from connector.content.tables import sparse_row
@@ -51,7 +50,7 @@ def write_xlsb(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
 class _Cells:
     """Shows cells with what they refer to: the workbook's shared strings, and the number format of each style."""
 
-    def __init__(self, package: ZipFile, workbook: str, related: dict[str, Relationship]) -> None:
+    def __init__(self, package: ooxml.OoxmlPackage, workbook: str, related: dict[str, Relationship]) -> None:
         self._package = package
         self._date1904 = any(flags & _DATE_1904 for _, flags in records(package, workbook, {biff.WORKBOOK_FLAGS}))
         parts = targets(related, "sharedStrings")
@@ -99,7 +98,7 @@ class _Cells:
                 yield codes.get(fields, "General")
 
 
-def _comments(package: ZipFile, related: dict[str, Relationship]) -> Iterator[Line]:
+def _comments(package: ooxml.OoxmlPackage, related: dict[str, Relationship]) -> Iterator[Line]:
     for part in targets(related, "comments"):
         authors: dict[int, str] = {}
         author = row = 0
@@ -112,7 +111,7 @@ def _comments(package: ZipFile, related: dict[str, Relationship]) -> Iterator[Li
                 yield comment(row + 1, authors.get(author, ""), fields)
 
 
-def _margins(package: ZipFile, part: str) -> tuple[list[str], list[str]]:
+def _margins(package: ooxml.OoxmlPackage, part: str) -> tuple[list[str], list[str]]:
     """A header and a footer each for odd pages, even pages and the first. They follow the rows."""
     codes: list[str] = next((fields for _, fields in records(package, part, {biff.MARGINS})), [])
     header, footer = ([line for code in codes[side::2] for line in margin_lines(code)] for side in (0, 1))

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator
-from zipfile import ZipFile
 
 from lxml import etree
 
@@ -22,6 +21,7 @@ from connector.parsers.office.ooxml.drawing import (
     text_lines,
 )
 from connector.parsers.office.ooxml.package import (
+    OoxmlPackage,
     Relationship,
     embed_objects,
     embed_scans,
@@ -68,12 +68,12 @@ def write_xlsx(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
         embed_scans(package, scans, out)
 
 
-def _elements(package: ZipFile, related: dict[str, Relationship], kind: str, tag: str) -> Iterator[etree._Element]:
+def _elements(package: OoxmlPackage, related: dict[str, Relationship], kind: str, tag: str) -> Iterator[etree._Element]:
     for part in targets(related, kind):
         yield from parse_xml(package.read(part)).iter(f"{{*}}{tag}")
 
 
-def _comments(package: ZipFile, related: dict[str, Relationship], people: dict[str | None, str]) -> Iterator[Line]:
+def _comments(package: OoxmlPackage, related: dict[str, Relationship], people: dict[str | None, str]) -> Iterator[Line]:
     threads = list(_elements(package, related, "threadedComment", "threadedComment"))
     for reply in threads:
         yield comment(_row_of(reply), people.get(reply.get("personId"), ""), reply.findtext("{*}text") or "")
@@ -90,7 +90,7 @@ def _row_of(note: etree._Element) -> int:
     return int(found[0]) if found else NO_ROW
 
 
-def drawing_lines(package: ZipFile, related: dict[str, Relationship], metadata: Metadata) -> Iterator[Line]:
+def drawing_lines(package: OoxmlPackage, related: dict[str, Relationship], metadata: Metadata) -> Iterator[Line]:
     for part in targets(related, "drawing"):
         own = relationships(package, part)
         read_links(own, metadata)
@@ -103,12 +103,12 @@ def drawing_lines(package: ZipFile, related: dict[str, Relationship], metadata: 
     yield Line(NO_ROW, "\n".join(picture_text(package, related)))
 
 
-def drawn_pictures(package: ZipFile, related: dict[str, Relationship]) -> list[str]:
+def drawn_pictures(package: OoxmlPackage, related: dict[str, Relationship]) -> list[str]:
     drawings = (relationships(package, drawing) for drawing in targets(related, "drawing"))
     return [picture for drawing in drawings for picture in targets(drawing, "image")]
 
 
-def _margins(package: ZipFile, part: str) -> tuple[list[str], list[str]]:
+def _margins(package: OoxmlPackage, part: str) -> tuple[list[str], list[str]]:
     """Headers and footers follow the rows, but the first page needs them. A search costs far less than a parse."""
     found: dict[tuple[bytes, bytes], None] = {}
     tail = b""

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import Self
-from zipfile import ZipFile
 
 from lxml import etree
 
@@ -22,7 +21,7 @@ from connector.parsers.markup.zipped import parse_xml
 from connector.parsers.office.damage import damaged
 from connector.parsers.office.date_formats import serial_number
 from connector.parsers.office.number_formats import format_number
-from connector.parsers.office.ooxml.package import Relationship, targets
+from connector.parsers.office.ooxml.package import OoxmlPackage, Relationship, targets
 from connector.parsers.office.sheets.formats import BUILT_IN_FORMATS
 from connector.parsers.office.sheets.formulas import constant_text, unsaved_text
 from connector.parsers.office.sheets.sheet import NumberedRow
@@ -46,7 +45,7 @@ class Cells:
     date1904: bool
 
     @classmethod
-    def of(cls, package: ZipFile, workbook: etree._Element, related: dict[str, Relationship]) -> Self:
+    def of(cls, package: OoxmlPackage, workbook: etree._Element, related: dict[str, Relationship]) -> Self:
         strings = [rich_text(item) for part in targets(related, "sharedStrings") for item in _each(package, part, "si")]
         formats: dict[str, str] = {}
         for part in targets(related, "styles"):
@@ -59,7 +58,7 @@ class Cells:
         date1904 = any(flags.get("date1904") in {"1", "true"} for flags in workbook.iterfind("{*}workbookPr"))
         return cls(strings, formats, date1904)
 
-    def rows(self, package: ZipFile, part: str) -> Iterator[NumberedRow]:
+    def rows(self, package: OoxmlPackage, part: str) -> Iterator[NumberedRow]:
         """A row or a cell without a reference follows the one before it."""
         number = 0
         for row in _each(package, part, "row"):
@@ -149,7 +148,7 @@ def _shown_date(text: str, code: str) -> str:
     return str(value) if code == "General" else format_number(serial_number(value), code)
 
 
-def _each(package: ZipFile, part: str, tag: str) -> Iterator[etree._Element]:
+def _each(package: OoxmlPackage, part: str, tag: str) -> Iterator[etree._Element]:
     """A part's elements of one kind, each dropped once the next is asked for."""
     tags = [f"{{{space}}}{tag}" for space in _NAMESPACES]
     with package.open(part) as stream:

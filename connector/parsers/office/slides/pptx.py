@@ -1,7 +1,6 @@
 """PPTX presentations."""
 
 from collections.abc import Iterator
-from zipfile import ZipFile
 
 from lxml import etree
 
@@ -20,6 +19,7 @@ from connector.parsers.office.ooxml.drawing import (
     text_lines,
 )
 from connector.parsers.office.ooxml.package import (
+    OoxmlPackage,
     embed_objects,
     embed_scans,
     main_part,
@@ -52,7 +52,7 @@ def write_pptx(source: Input, out: XhtmlWriter, metadata: Metadata) -> None:
 
 
 class _Deck:
-    def __init__(self, package: ZipFile, author_parts: list[str], metadata: Metadata) -> None:
+    def __init__(self, package: OoxmlPackage, author_parts: list[str], metadata: Metadata) -> None:
         self._package = package
         self._metadata = metadata
         self._authors = {author.get("id"): author.get("name") for part in author_parts for author in self._root(part)}

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from zipfile import ZipFile
 
 from connector.content.handler import PageContentHandler
 from connector.content.metadata import Metadata
@@ -30,7 +29,7 @@ _SCAN_SHARE = 1 / 3  # of the page's area; smaller pictures are mostly figures
 class _Scans:
     """The pictures that may be scanned pages in a typed document. In one without text they are members."""
 
-    def __init__(self, archive: ZipFile, document: Document) -> None:
+    def __init__(self, archive: ooxml.OoxmlPackage, document: Document) -> None:
         self.claimed: set[str] = set()
         self._archive = archive
         self._document = document

@@ -2,12 +2,12 @@
 
 import re
 import zlib
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 from lxml import etree
 
 from connector.errors import ParseError, TooLargeError
-from connector.parsers.office.ooxml.package import Relationship, relationships, targets
+from connector.parsers.office.ooxml.package import OoxmlPackage, Relationship, relationships, targets
 from connector.parsers.office.word.wordml import Element, W, child, integer
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
@@ -17,7 +17,7 @@ _MAX_DEPTH = 256
 class Package:
     """Only the main part must be readable. `damage` names a part whose text could not all be read."""
 
-    def __init__(self, archive: ZipFile) -> None:
+    def __init__(self, archive: OoxmlPackage) -> None:
         self.archive = archive
         self.damage: str | None = None
         self._related: dict[str, dict[str, Relationship]] = {}
