@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import groupby, tee
+from itertools import groupby, islice
 from zlib import crc32
 
 from connector.index import page_text
@@ -38,7 +38,7 @@ CREATE TABLE languages (language TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHO
 CREATE TABLE analysis (fingerprint TEXT NOT NULL)
 """
 _COUNT_PAGES = "INSERT INTO languages VALUES (?, ?) ON CONFLICT (language) DO UPDATE SET pages = pages + excluded.pages"
-_CHUNKS_AT_ONCE = 200_000
+_PAGES_AT_ONCE = 2000
 _OPTIONS = {"hashsize": 16 << 20, "automerge": 8}
 _MERGE_STEP = 2000  # blocks of 4 KB in one transaction, so that other writers get their turn
 _log = logging.getLogger(__name__)
@@ -54,31 +54,35 @@ def create(db: sqlite3.Connection) -> None:
 
 def insert(db: sqlite3.Connection, pages: Iterable[tuple[int, PageText]]) -> None:
     """FTS5 writes out its buffer whenever a row id is not above the last, so give them in rising order."""
-    chunks: set[str] = set()
-    languages: Counter[str] = Counter()
-    listed, texts = tee(pages)
-    for (page, text), (zones, bridge) in zip(listed, page_text.tokenized(text for _, text in texts), strict=True):
-        columns = _columns(zones)
-        db.execute(f"INSERT INTO {PAGE_IDS} VALUES (?, ?)", (page, _checksum(columns)))
-        for table, tokens in zip(_STREAMS, columns, strict=True):
-            db.execute(f"INSERT INTO {table} (rowid, {_COLUMNS}) VALUES ({_PLACES})", (page, *tokens))
-        if bridge:
-            row = (page, " ".join(bridge.words), " ".join(bridge.stems), bridge.words[0].count(" ") + 1, text.language)
-            db.execute("INSERT INTO bridges (rowid, words, stems, cut, language) VALUES (?, ?, ?, ?, ?)", row)
-        languages[text.language] += 1
-        chunks.update(*(zone.chunks for zone in zones), (zone.aliases for zone in zones))
-        if len(chunks) > _CHUNKS_AT_ONCE:
-            _add_words(db, chunks)
-    _add_words(db, chunks)
-    db.executemany(_COUNT_PAGES, languages.items())
+    remaining = iter(pages)
+    while some := dict(islice(remaining, _PAGES_AT_ONCE)):
+        _insert(db, some)
 
 
-def _add_words(db: sqlite3.Connection, chunks: set[str]) -> None:
-    words = sorted(word for word in set(" ".join(chunks).split()) if word.strip("0123456789.~"))
+def _insert(db: sqlite3.Connection, pages: dict[int, PageText]) -> None:
+    """Each step is done for all pages before the next, which keeps its data in the processor's caches."""
+    tokens = dict(zip(pages, page_text.tokenized(pages.values()), strict=True))
+    columns = {page: _columns(zones) for page, (zones, _) in tokens.items()}
+    _add_words(db, [zone for zones, _ in tokens.values() for zone in zones])
+    db.executemany(f"INSERT INTO {PAGE_IDS} VALUES (?, ?)", [(page, _checksum(both)) for page, both in columns.items()])
+    for stream, table in enumerate(_STREAMS):
+        rows = [(page, *both[stream]) for page, both in columns.items()]
+        db.executemany(f"INSERT INTO {table} (rowid, {_COLUMNS}) VALUES ({_PLACES})", rows)
+    bridges = [
+        (page, " ".join(bridge.words), " ".join(bridge.stems), bridge.words[0].count(" ") + 1, pages[page].language)
+        for page, (_, bridge) in tokens.items()
+        if bridge
+    ]
+    db.executemany("INSERT INTO bridges (rowid, words, stems, cut, language) VALUES (?, ?, ?, ?, ?)", bridges)
+    db.executemany(_COUNT_PAGES, Counter([text.language for text in pages.values()]).items())
+
+
+def _add_words(db: sqlite3.Connection, zones: Sequence[Tokens]) -> None:
+    chunks = {zone.aliases for zone in zones}.union(*[zone.chunks for zone in zones])
+    words = sorted([word for word in set(" ".join(chunks).split()) if word.strip("0123456789.~")])
     db.execute(
         "INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(?)", (json.dumps(words, ensure_ascii=False),)
     )
-    chunks.clear()
 
 
 def delete(db: sqlite3.Connection, pages: Iterable[int]) -> None:
