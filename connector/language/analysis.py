@@ -12,13 +12,14 @@ from typing import NamedTuple, TypeAlias
 
 from connector.language.folding import fold, with_digraphs
 from connector.language.stemming import stem, stemmer_version
-from connector.language.words import LONGEST_WORD, PAUSE, PAUSE_MARK, Piece, chunked, cut, spaced_groups
+from connector.language.words import LONGEST_WORD, PAUSE, PAUSE_MARK, Piece, chunked, cut, cut_figures, spaced_groups
 
 ALIAS = "~"
 _RULES = 1
 """Raise this with any change to the tokens that a text gives."""
 
-_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,2}|[a-z]{1,2}[0-9]{1,2}").fullmatch
+_OWN_WORD = re.compile(r"[0-9]+|[a-z]{1,2}[0-9]{1,2}").fullmatch
+_FIGURES = re.compile("[0-9.,'/_+#-]+").fullmatch
 _DIGIT_OR_SIGN = re.compile("[0-9+#]").search
 _CYRILLIC = re.compile(f"[А-я]{{1,{LONGEST_WORD}}}").fullmatch
 _LETTERS = re.compile("[a-z]+").findall
@@ -114,8 +115,11 @@ class _Chunks(dict[str, _Entry]):
         return word, word if stemmed == word else stemmed, ""
 
     def _compound(self, chunk: str) -> _Entry:
-        if _NUMBER(chunk):
-            return (words := chunk.replace(".", " .")), words, ""
+        if _OWN_WORD(chunk):
+            return chunk, chunk, ""
+        if _FIGURES(chunk):
+            words, aliases = cut_figures(chunk)
+            return words, words, aliases and ALIAS + aliases.replace(" ", f" {ALIAS}")
         if (inner := chunk.strip(".,'-/_")) != chunk and inner:
             return self[inner]
         if _DIGIT_OR_SIGN(chunk):

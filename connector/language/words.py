@@ -7,7 +7,7 @@ chunk's words, and its aliases: other spellings by which it is found, such as `p
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ _SEPARATING = bytes(
 ) + bytes(range(128, 256))
 _ASCII = bytes(range(128))
 _FEW = 40
+_PUNCTUATION = re.compile("[ '-]")  # among shapes
 # What is no punctuation although `\w` lacks it: signs that are words, silent characters, and vowel and tone marks.
 _KEPT = (
     "§¶\u00ad\u200b\ufe00-\ufe0f\U000e0100-\U000e01ef\u3099-\u309c"
@@ -112,14 +113,14 @@ def _mark_pause(gap: re.Match[str]) -> str:
 def chunked(text: str) -> str:
     """The text with only white space between its chunks. Every character keeps its place."""
     if not text.isascii():
-        distinct = set(not_ascii(text))
-        if any(_SHAPES[ord(character)] == "u" for character in distinct):
+        distinct = "".join(set(not_ascii(text)))
+        shapes = distinct.translate(_SHAPES)
+        if "u" in shapes:
             text = _gaps().sub(_mark_pause, text)
         # Most pages have a few curly quotes or dashes, and replacing those is ten times faster than translating.
-        if len(distinct) <= _FEW:
-            for character in distinct:
-                if (shape := _SHAPES[ord(character)]) in " -'":
-                    text = text.replace(character, shape)
+        if len(marks := list(_PUNCTUATION.finditer(shapes))) <= _FEW:
+            for mark in marks:
+                text = text.replace(distinct[mark.start()], mark[0])
     spaced = _encoded(text).translate(_SEPARATING)
     return spaced.replace(b", ", b"  ").replace(b". ", b"  ").decode(errors="surrogatepass")
 
@@ -139,8 +140,34 @@ def cut(chunk: str, *, grouping: bool = True) -> tuple[list[Piece], list[Piece]]
     shape = chunk.translate(_SHAPES)
     if "0" not in shape and "s" not in shape:
         return _words(chunk, shape), []
-    if grouping:
-        shape = _GROUPED.sub(lambda found: _without_separators(found, chunk), shape)
+    return _cut_numbers(chunk, _grouped(chunk, shape) if grouping else shape)
+
+
+def cut_figures(chunk: str) -> tuple[str, str]:
+    """The texts of what `cut` gives for a chunk of ASCII digits and punctuation, with spaces between them.
+
+    A sheet has millions of different amounts and dates, but in few shapes, and each shape is cut only once.
+    """
+    words, aliases = _formats(_grouped(chunk, chunk.translate(_SHAPES)))
+    return words.format(*chunk), aliases and aliases.format(*chunk)
+
+
+@lru_cache(maxsize=4096)
+def _formats(shape: str) -> tuple[str, str]:
+    def picking(piece: Piece) -> str:
+        digits = (f"{{{at}}}" for at in range(piece.start, piece.end) if shape[at] == "0")
+        return piece.text.rstrip("0") + "".join(digits)
+
+    words, aliases = _cut_numbers(shape.replace("g", ","), shape)
+    return " ".join(map(picking, words)), " ".join(map(picking, aliases))
+
+
+def _grouped(chunk: str, shape: str) -> str:
+    """The shape with `g` for each separator of thousands."""
+    return _GROUPED.sub(lambda found: _without_separators(found, chunk), shape) if "000" in shape else shape
+
+
+def _cut_numbers(chunk: str, shape: str) -> tuple[list[Piece], list[Piece]]:
     if _LIST.search(shape):
         shape = shape.replace(",", " ")
     words = _words(chunk, shape)
@@ -149,9 +176,9 @@ def cut(chunk: str, *, grouping: bool = True) -> tuple[list[Piece], list[Piece]]
 
 def _without_separators(number: re.Match[str], chunk: str) -> str:
     typed = chunk[number.start() : number.end()]
-    if typed.startswith("0") or _ADDRESS.fullmatch(typed):
+    if typed.startswith("0") or (number[1] == "." and _ADDRESS.fullmatch(typed)):
         return number[0]
-    return re.sub("[^0]", "g", number[0])
+    return number[0].replace(number[1] or ",", "g")
 
 
 def _words(chunk: str, shape: str) -> list[Piece]:

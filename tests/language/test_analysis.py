@@ -7,7 +7,7 @@ from connector.language.analysis import analyze
 from connector.language.analyzed import Analyzed
 from connector.language.folding import fold
 from connector.language.stemming import stem, stemmed_as
-from connector.language.words import chunked, cut, split_name
+from connector.language.words import chunked, cut, cut_figures, split_name
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,15 @@ def test_the_quick_ways_give_the_tokens_that_cutting_does_and_each_has_its_place
     assert page.words == [fold(piece.text) for piece in pieces]
     assert page.stems == [stem(piece.text, language) for piece in pieces]
     assert all(0 <= start < end <= len(text) for start, end in map(page.span, range(len(page.words))))
+
+
+FIGURES = st.sampled_from([*"0123456789..,,'-/_+#", ".000", ",125", "192.", "2024", ",45"])
+
+
+@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@given(st.lists(FIGURES, max_size=9).map("".join))
+def test_figures_cut_by_their_shape_have_the_words_and_aliases_of_cutting_them(chunk):
+    assert cut_figures(chunk) == tuple(" ".join(piece.text for piece in pieces) for pieces in cut(chunk))
 
 
 def test_every_snowball_language_is_stemmed():

@@ -27,11 +27,13 @@ def single_blocks(blocks: Sequence[Block]) -> Sequence[Block]:
 def single_lines(lines: Sequence[Line]) -> list[Line]:
     """A line ends where the pen goes back to draw again, so the next one starts with what an earlier one has."""
     kept: list[Line] = []
-    lowest = float("-inf")
+    lowest = above = reach = float("-inf")  # the lowest top, that before the last row, and that row's right edge
     for line in lines:
         text, left, top, right, bottom, _ = line
         shift = (bottom - top) * _SHIFT
-        if top < lowest + shift:
+        if top >= lowest + shift:
+            above, reach = lowest, left
+        if top < above + shift or left < reach - shift:
             for at in range(len(kept) - 1, max(len(kept) - _RECENT, 0) - 1, -1):
                 _, other_left, other_top, other_right, _, _ = other = kept[at]
                 is_over = -shift < other_top - top < shift and other_left - shift < left < other_right - shift
@@ -42,7 +44,10 @@ def single_lines(lines: Sequence[Line]) -> list[Line]:
                 kept.append(line)
         else:
             kept.append(line)
-        lowest = max(lowest, top)
+        if top > lowest:
+            lowest = top
+        if right > reach:
+            reach = right
     return kept
 
 
