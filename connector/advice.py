@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 # A command, with its own flags and placeholders, that does not yet say which index it is for.
-_COMMAND = re.compile(
+_COMMAND = (
     r"(?:^|(?<=: )|(?<=\()|(?<=and )|(?<=until ))pagedex (?:index|remove|status|search|run|copy)(?![\w.])"
     r"(?: (?:--(?!(?:data|url|index|shard) )[a-z-]+|[A-Z]{4,}(?![^\s)])))*+"
     r"(?! (?:-c|--data|--url|--index|--shard) )"
@@ -15,7 +15,7 @@ _COMMAND = re.compile(
 
 def with_flags(advice: str, flags: Sequence[str]) -> str:
     """`flags` are those that choose the configuration, the data folder and the index."""
-    return _COMMAND.sub(lambda command: f"{command[0]} {shlex.join(flags)}", advice) if flags else advice
+    return re.sub(_COMMAND, lambda command: f"{command[0]} {shlex.join(flags)}", advice) if flags else advice
 
 
 def source_argument(name: str, url: str) -> str:

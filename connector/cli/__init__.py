@@ -51,14 +51,13 @@ def application(command: str = "") -> typer.Typer:
 
 def main() -> None:
     command, *rest = sys.argv[1:] or [""]
+    if command in {"search", "index", "run"}:
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)  # the process is ending, so there is no point in looking for cycles
     if command == "search":
         from connector.cli.search import shield_exclusions
 
-        gc.freeze()  # collecting among all that was imported, now and at exit, would take a tenth of a search's time
         rest = shield_exclusions(rest)
-    elif command in {"index", "run"}:
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        atexit.register(gc.freeze)  # the process is ending, so there is no point in looking for cycles
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
