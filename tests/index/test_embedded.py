@@ -213,6 +213,15 @@ print(*{"elasticsearch", "elastic_transport", "tenacity", "pydantic"} & set(sys.
     assert python(code, path.parent).communicate()[0].split() == ["1"]
 
 
+def test_the_search_command_imports_nothing_that_only_writing_or_readers_need():
+    code = """
+import sys, connector.cli.search, connector.index.embedded
+slow = {"hashlib", "cachetools", "rich", "yaml", "connector.blocks.types", "connector.parsers"}
+print(*slow & set(sys.modules), "end")
+"""
+    assert python(code).communicate()[0].split() == ["end"]
+
+
 def test_after_much_writing_the_segments_are_merged_and_nothing_else_changes(index, path, monkeypatch):
     def segments():
         with closing(sqlite3.connect(path)) as db:

@@ -82,3 +82,12 @@ def test_all_hits_are_streamed_past_ten_thousand_best_first(index):
     numbers = [hit.document["page"]["number"] for hit in index.search_all(Search("word"))]
     assert (numbers[0], sorted(numbers)) == (10_050, list(range(1, 10_051)))
     assert index.search(Search("word")).files[0].pages == 10_050
+
+
+def test_a_hit_holds_the_document_that_an_export_gives(index):
+    page = {"content": "Terms\nword", "heading": "Terms", "label": "iv", "footer": "Draft"}
+    index.write([make_file("a.pdf", page, "word", meta={"title": "Lease"}), make_file("word.bin")])
+    index.refresh()
+    found = [hit.document for hit in index.search_all(Search("word", sort="name"))]
+    assert len(found) == 3
+    assert found == sorted(index.export(), key=lambda each: (each["file"]["filename"], each["page"]["number"]))
