@@ -27,7 +27,6 @@ INSERT INTO found SELECT id, copy, path, score, pages FROM (
 """
 _ORDERS = {"newest": "coalesce(sent, modified) DESC", "oldest": "coalesce(sent, modified)", "name": "sort_name"}
 _PAGE = f"SELECT fields, {', '.join(fulltext.STORED)} FROM pages WHERE id = ?"
-_FILE = "SELECT page_count, fields, placement FROM files JOIN contents USING (id) WHERE id = ?"
 _TOTALS = "SELECT count(*), coalesce(sum(pages), 0) FROM (SELECT max(pages) AS pages FROM found GROUP BY copy)"
 
 
@@ -134,8 +133,7 @@ def _copies(db: sqlite3.Connection, shown: dict[str, int]) -> dict[str, list[str
 def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
     """A hit holds JSON, as do the tables, so no `PageDocument` is made in between."""
     for file, pages in groupby(ranked, lambda row: row[0] >> PAGE_BITS):
-        count, *shared = db.execute(_FILE, (file,)).fetchone()
-        content, placement = map(json.loads, shared)
+        count, content, placement = rows.read_file_json(db, file)
         for page, score in pages:
             fields, *stored = db.execute(_PAGE, (page,)).fetchone()
             text = PageText(*stored)
