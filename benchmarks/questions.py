@@ -34,6 +34,7 @@ from connector.index.vectors import VectorKey
 
 FIRST = 5
 TARGETS = {"reports": (0.76, 0.79), "filings": (0.38, 0.48)}  # by words, and with embeddings
+LARGEST_GAP = 0.03
 
 Place = tuple[str, int]
 
@@ -94,21 +95,23 @@ def accuracy(name: str, questions: Sequence[Question], index: Index, model: Mode
     embedded = [(page, stored[key]) for page, key in zip(pages, keys, strict=True) if key in stored]
     yield figure(f"{name}: plain vector search", questions, partial(by_vectors, model, embedded))
 
-    def ours(searched: Index, where: str) -> Iterator[Figure]:
-        by_words, with_embeddings = TARGETS.get(name, (None, None))
-        yield figure(f"{name}: by words, {where}", questions, partial(by_pagedex, searched, None), by_words)
-        yield figure(
-            f"{name}: with embeddings, {where}", questions, partial(by_pagedex, searched, model), with_embeddings
-        )
+    def ours(searched: Index, where: str) -> list[Figure]:
+        targets = TARGETS.get(name, (None, None))
+        return [
+            figure(f"{name}: {way}, {where}", questions, partial(by_pagedex, searched, used), target)
+            for way, used, target in zip(("by words", "with embeddings"), (None, model), targets, strict=True)
+        ]
 
-    yield from ours(index, "embedded")
+    yield from (on_disk := ours(index, "embedded"))
     if url:
         with scratch_index(url) as server:
             for files in whole_files(index.export()):
                 server.restore(files)
             server.vectors.put(index.vectors.export())
             server.refresh()
-            yield from ours(server, "server")
+            yield from (on_server := ours(server, "server"))
+        gap = max(abs(one.value - other.value) for one, other in zip(on_disk, on_server, strict=True))
+        yield Figure(f"{name}: server and embedded differ by", gap, "the larger of the two gaps", LARGEST_GAP)
 
 
 def measure(options: argparse.Namespace, data: Path) -> Iterator[Figure]:

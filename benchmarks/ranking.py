@@ -13,7 +13,7 @@ from connector.index.results import Search
 from connector.model import Document
 
 WORDS = 6
-TARGETS = {'"{}"': 0.98, "{}": 0.95}
+FORMS = ('"{}"', "{}")
 
 
 def place(document: Document) -> tuple[str, int]:
@@ -52,7 +52,7 @@ def ranking(bench: Bench) -> Iterator[Figure]:
         with scratch_index(url) as index:
             index.restore(by_file(documents))
             index.refresh()
-            for form, target in TARGETS.items():
+            for form in FORMS:
                 right = sum(first(index, form.format(phrase)) == page for phrase, page in phrases.items())
                 name = f"right page first: {form.format('six words')}, {'server' if url else 'embedded'}"
-                yield Figure(name, right / len(phrases), f"{right} of {len(phrases)}", target, at_least=True)
+                yield Figure(name, right / len(phrases), f"{right} of {len(phrases)}", 1, at_least=True)
