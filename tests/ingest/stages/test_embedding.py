@@ -33,6 +33,13 @@ def vectors(workspace):
         return sorted(index.vectors.export())
 
 
+def fresh_vectors(workspace, folder):
+    fresh = Workspace(folder / "fresh")
+    fresh.settings = {**workspace.settings, "data": str(fresh.data)}
+    fresh.index()
+    return vectors(fresh)
+
+
 def stages(workspace):
     with workspace.open() as opened:
         return opened.status()["stages"]
@@ -124,13 +131,10 @@ def test_a_history_with_work_left_pending_ends_with_the_vectors_of_a_fresh_index
         if chance.random() < 0.6:
             workspace.index(text_only=chance.random() < 0.5, rebuild=chance.random() < 0.15, allow_mass_delete=True)
     workspace.index(allow_mass_delete=True)
-    fresh = Workspace(tmp_path / "fresh")
-    fresh.settings = {**workspace.settings, "data": str(fresh.data)}
-    fresh.index()
-    assert vectors(workspace) == vectors(fresh) != []
+    assert vectors(workspace) == fresh_vectors(workspace, tmp_path) != []
 
 
-def test_a_kill_loses_only_the_request_in_hand(workspace, endpoint):
+def test_a_kill_loses_only_the_request_in_hand(workspace, endpoint, tmp_path):
     workspace.settings["embeddings"] = {"url": endpoint.url, "model": "minilm"}
     workspace.write("a.txt", pages(*(f"{number} " + "understanding " * 70 for number in range(20))))
     with subprocess.Popen([*COMMAND, "index", "-c", workspace.config], env=environment()) as run:
@@ -147,3 +151,4 @@ def test_a_kill_loses_only_the_request_in_hand(workspace, endpoint):
     assert (run.returncode, stages(workspace)[0]["files"]) == (-signal.SIGKILL, 1)
     workspace.index()
     assert len(embedded(endpoint)) == len(vectors(workspace)) == 20
+    assert vectors(workspace) == fresh_vectors(workspace, tmp_path)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.syncing import archive, changes, pages
+from tests.support.syncing import archive, changes, pages, rule
 from tests.support.workspace import environment
 
 ORIGINAL = pages("one", "two", "three", "four", "five")
@@ -70,6 +70,24 @@ def test_a_kill_during_a_rebuild_leaves_the_old_index_or_the_new(indexed, parses
     assert parses.take() == ([] if swapped else ["shrinks.txt"])
     indexed.assert_fresh()
     indexed.index(rebuild=True)
+    indexed.assert_fresh()
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_kill_while_a_later_stage_writes_its_pages(indexed, when):
+    indexed.settings["parsing"] = {"rules": [rule("InPlaceOfOcr", path="scan*.txt")]}
+    for name in ("stays", "moves", "changes", "goes"):
+        indexed.write(f"scan-{name}.txt", ORIGINAL + name.encode())
+    indexed.write("scans.zip", archive({"scan.txt": pages("eight", "nine")}))
+    indexed.index(text_only=True)
+    kill(indexed, "write", when)
+    with indexed.open() as opened:
+        assert [stage["name"] for stage in opened.status()["stages"] if stage["files"]] == ["ocr"]
+    (indexed.docs / "scan-moves.txt").rename(indexed.docs / "scan-moved.txt")
+    (indexed.docs / "scan-goes.txt").unlink()
+    indexed.write("scan-changes.txt", "ten")
+    assert indexed.index().exit_code == 0
+    assert indexed.find("fivestays") == [("/scan-stays.txt", 5)]
     indexed.assert_fresh()
 
 
