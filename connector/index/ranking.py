@@ -1,11 +1,11 @@
 """What counts for how much in a score, and the parts of a result that both indexes build alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from connector.blocks.lines import heading_at
 from connector.index.page_text import FILE_NAME, PageText, labelled
 from connector.index.query.marks import Marker, excerpt
-from connector.index.query.tree import Row
+from connector.index.query.tree import Row, Together
 from connector.index.results import Hit, Search
 from connector.language.scripts import characters_per_word
 from connector.model import Document
@@ -21,12 +21,24 @@ UNSCORED = 1e-9  # for a page that matches by a filter or an exclusion alone, be
 NEAR_FACTOR = 2.0
 ROW_FACTOR = 3.0
 NEAR_DISTANCE = 10
+VERBATIM_FACTOR = 10.0  # for numbers or a passage exactly as typed: BM25 says little if all the words are common
 
 MAX_COPIES = 100
 
 
 def near_distance(row: Row) -> int:
-    return NEAR_DISTANCE * max(characters_per_word(word.text[0]) for word in row.words)
+    """Each word is looked for once, so its repeats are among the others."""
+    repeats = len(row.words) - len(set(row.words))
+    return repeats + NEAR_DISTANCE * max(characters_per_word(word.text[0]) for word in row.words)
+
+
+def rows_to_raise(together: Together) -> Iterator[tuple[Sequence[Row], float]]:
+    """Rows of one stream, and the factor for a page that has any. `4 7 2` as it was typed comes before `4.7.2`."""
+    yield together.rows, ROW_FACTOR
+    if together.rows[0].strict != together.rows[0]:
+        yield [row.strict for row in together.rows], VERBATIM_FACTOR
+    if together.verbatim:
+        yield together.verbatim, VERBATIM_FACTOR
 
 
 def make_hit(marker: Marker, score: float, document: Document, text: PageText) -> Hit:

@@ -14,7 +14,7 @@ from connector.index.embedded.filtering import filter_sql
 from connector.index.embedded.fulltext import PAGE_IDS
 from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.page_text import EXCLUDING_ZONES, ZONES
-from connector.index.query.tree import NEVER, And, Node, Not, Or, Query, Row, Term, Text, alternatives
+from connector.index.query.tree import NEVER, And, Node, Not, Or, Query, Term, Text, Together, alternatives
 from connector.language.stemming import language_of
 
 SCORE = "(own + own * context / (own + context + 1e-30))"
@@ -225,14 +225,16 @@ class Matcher:
         expression = " AND ".join(f"({either(map(quoted, choices))})" for choices in stems)
         return bool(self._db.execute("SELECT 1 FROM stems WHERE stems MATCH ? LIMIT 1", (expression,)).fetchall())
 
-    def raise_together(self, row: Row) -> None:
-        for within, factor in ((ranking.near_distance(row), ranking.NEAR_FACTOR), (None, ranking.ROW_FACTOR)):
-            expression = self.expressions.of_row(row, within=within)
-            if not expression or not self._multiply(f"{{body context}}: ({expression})", factor):
-                return
+    def raise_together(self, together: Together) -> None:
+        near = self.expressions.of_row(together.near, within=ranking.near_distance(together.near))
+        if near and not self._multiply(f"{{body context}}: ({near})", ranking.NEAR_FACTOR) and len(together.rows) == 1:
+            return
+        for rows, factor in ranking.rows_to_raise(together):
+            if expression := either(filter(None, map(self.expressions.of_row, rows))):
+                self._multiply(f"{{body context}}: ({expression})", factor, rows[0].stream)
 
-    def _multiply(self, expression: str, factor: float) -> int:
-        pages, times = f"SELECT rowid FROM stems WHERE stems MATCH {self.bind(expression)}", self.bind(factor)
+    def _multiply(self, expression: str, factor: float, table: str = "stems") -> int:
+        pages, times = f"SELECT rowid FROM {table} WHERE {table} MATCH {self.bind(expression)}", self.bind(factor)
         return self.run(f"UPDATE hits SET own = own * {times}, context = context * {times} WHERE id IN ({pages})")
 
 

@@ -14,9 +14,10 @@ from connector.index.embedded.database import PAGE_BITS
 from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.page_text import PageText
 from connector.index.query.marks import Marker
+from connector.index.query.sequences import loosened
 from connector.index.query.suggestions import with_help
 from connector.index.query.syntax import MAX_RESULTS, check_paging, parse_query, parse_request
-from connector.index.query.tree import Query, Word
+from connector.index.query.tree import Node, Query, Word
 from connector.index.results import FileHits, Hit, Results, Search
 from connector.index.vectors import VectorStore
 
@@ -64,6 +65,7 @@ def _match(db: sqlite3.Connection, request: Search, vectors: VectorStore) -> tup
     is_tag_key = partial(filtering.has_tag_key, db, request)
     if request.match == "all":
         query = parse_request(request, paged=False, is_tag_key=is_tag_key)
+        query = loosened(query, _Lookup(db, request, vectors).occurs)
     else:
         from connector.index.embedded.candidates import EmbeddedCandidates
         from connector.index.questions.question import read_question
@@ -83,9 +85,12 @@ class _Lookup:
         self._matcher = matching.Matcher(db)
 
     def has_word(self, typed: str) -> bool:
+        return self.occurs(parse_query(typed).root)
+
+    def occurs(self, node: Node) -> bool:
         allowed = filtering.restriction(self._request, self._matcher.bind)
         allowed += access.conditions(self._db, self._request.visibility)
-        return self._matcher.occurs(parse_query(typed).terms, allowed)
+        return self._matcher.occurs(Query(node).terms, allowed)
 
     def has_hits(self, request: Search) -> bool:
         self._db.execute("DELETE FROM hits")

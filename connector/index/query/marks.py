@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import partial
 from itertools import repeat
 from typing import TypeAlias
 
 from connector.index.query import positions
+from connector.index.query.sequences import loosened
 from connector.index.query.spans import Scanner, Span, hides_letters, range_span, text_spans
 from connector.index.query.syntax import parse_query
 from connector.index.query.tree import Near, Query, Row, Text
@@ -26,7 +28,9 @@ def highlight(query: str, text: str, language: str = DEFAULT_LANGUAGE, synonyms:
 
     A phrase that the page lacks is marked as far as it goes at the page's end, before any footer.
     """
-    return Marker(parse_query(query, synonyms=synonyms)).marks(text, language)
+    parsed, page = parse_query(query, synonyms=synonyms), Analyzed(text, language)
+    marks = Marker(parsed).marks(text, language)
+    return marks or Marker(loosened(parsed, partial(positions.occurs, text=page))).marks(text, language)
 
 
 class Marker:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from connector.language.scripts import is_unspaced
 from connector.language.words import PAUSE, Piece, chunked, cut, parts, spaced_groups
 
 MAX_WILDCARDS = 10
-MOST_ROWS = 24
+MOST_ROWS = 40
 
 # While a text is cut into words, two letters of Latin inscriptions stand in for the wildcards.
 _ANY, _ONE = "\ua7fb", "\ua7fc"
@@ -24,6 +25,7 @@ _LAST_MARKS = re.compile(rf"([{_ANY}{_ONE}]\w*+)(?<!{_ANY})(\?+)")
 _URL = re.compile(r"\?\w+=")
 _DIGRAPH = re.compile("ae|oe|(?<![qae])ue|aa")
 _CODE = re.compile("(?=.*[0-9])(?=.*[A-Z]|(?:[^0-9]*[0-9]){6})[A-Z0-9]+(?: [A-Z0-9]+){1,8}")
+_TWO_NUMBERS = re.compile(r"\d\s+\d")
 _IBAN = re.compile("[a-z]{2}[0-9]{2}[a-z0-9]{11,30}")
 _SHORTEST_CODE = 5  # characters; a shorter one is too often a word and a number, as in "a 4% rise"
 
@@ -56,8 +58,39 @@ def read_term(text: str, *, quoted: bool = False, placed: bool = False) -> Term 
         rows += [row for reading, _ in readings if len(reading) == 1 for row in _alias_rows(reading[0], quoted)]
         if len(words) > 1 and any(word.isalpha() and not is_unspaced(word[0]) for word in words):
             rows.append(_row(words, (), stemmed=False))  # a word typed without its accents may have another stem
+    if numbers := _after_numbers(marked, pieces):
+        rows = [_with_points(row, numbers) for row in rows]
     crosses_pages = len(words) > 1 and (quoted or any(is_unspaced(word[0]) for word in words))
     return Term(text, tuple(dict.fromkeys(rows)), quoted, crosses_pages)
+
+
+def after_number(term: Term, before: str) -> Term:
+    """A word outside quotes also finds the `7` of `4.7`, if the word that was typed `before` it is the `4`."""
+    if not _TWO_NUMBERS.fullmatch(f"{before[-1]} {term.text[0]}") or not (previous := read_term(before)):
+        return term
+    number, (first, *others) = previous.rows[0].words[-1], term.rows[0].words
+    if first.kind != "stem" or number.kind != "stem":
+        return term
+    row = Row((number.or_after_a_point, first._replace(text=f".{first.text}"), *others))
+    return replace(term, rows=(*term.rows, row))
+
+
+def _after_numbers(text: str, pieces: Sequence[Piece]) -> set[str]:
+    """The numbers that follow another with only white space between. `1-5` never stands for `1.5`."""
+    return {
+        fold(other.text)
+        for one, other in pairwise(pieces)
+        if _TWO_NUMBERS.fullmatch(text, one.end - 1, other.start + 1)
+    }
+
+
+def _with_points(row: Row, numbers: set[str]) -> Row:
+    """`"4 7 2"` also finds `4.7.2`."""
+    following = (
+        word.or_after_a_point if fold(word.text) in numbers and before.text[-1].isdigit() else word
+        for before, word in pairwise(row.words)
+    )
+    return row._replace(words=(row.words[0], *following))
 
 
 def read_fuzzy(text: str, edits: int | None) -> Term | None:

@@ -8,11 +8,11 @@ import re
 from collections.abc import Callable, Sequence
 
 from connector.errors import QueryError
-from connector.index.query import filters, proximity
+from connector.index.query import filters, proximity, sequences
 from connector.index.query.dialects import dialect_notes
 from connector.index.query.lexing import Lexeme, lex, unknown_filter
-from connector.index.query.readings import read_fuzzy, read_term
-from connector.index.query.tree import NEVER, Node, Query, Term, all_of, any_of, depth, leaves, negated
+from connector.index.query.readings import after_number, read_fuzzy, read_term
+from connector.index.query.tree import NEVER, Node, Query, Term, Typed, all_of, any_of, depth, leaves, negated
 from connector.index.results import Search
 from connector.index.synonyms import Synonyms
 from connector.language.words import plain_words, spaced_groups
@@ -69,10 +69,13 @@ def parse_lexemes(lexemes: Sequence[Lexeme], synonyms: Synonyms | None = None) -
         lexemes = [each._replace(kind="word") if each.text.isalpha() else each for each in lexemes]
     parser = _Parser(lexemes, synonyms or Synonyms())
     root = parser.group(0)
-    if root is not None:
-        _limit(depth(root), MAX_DEPTH, "levels of AND and OR inside each other")
-        _limit_expanded(root)
-    return Query(NEVER if root is None else root, tuple(dict.fromkeys([*parser.notes, *dialect_notes(lexemes)])))
+    notes = tuple(dict.fromkeys([*parser.notes, *dialect_notes(lexemes)]))
+    if root is None:
+        return Query(NEVER, notes)
+    _limit(depth(root), MAX_DEPTH, "levels of AND and OR inside each other")
+    _limit_expanded(root)
+    typed = sequences.required(parser.typed, root)
+    return Query(root, notes, typed, sequences.together(typed))
 
 
 def _limit(count: int, most: int, what: str) -> None:
@@ -92,6 +95,7 @@ class _Parser:
         self._synonyms = synonyms
         self._brackets = 0
         self.notes: list[str] = []
+        self.typed: list[Typed] = []
 
     def _kind(self, ahead: int = 0) -> str:
         at = self._at + ahead
@@ -184,16 +188,22 @@ class _Parser:
     def _operand(self) -> Node | None:
         if self._kind() in {"not", "minus"}:
             return self._negation(self._operand)
-        if self._kind() == "word":
-            return self._words()
-        lexeme = self._take()
-        if lexeme.kind != "open":
-            return self._phrase(lexeme) if lexeme.kind == "phrase" else self._filter(lexeme)
+        if self._kind() in {"word", "phrase"}:
+            return self._text()
+        if (lexeme := self._take()).kind != "open":
+            return self._filter(lexeme)
         node = self.group(self._brackets + 1)
         if self._kind() == "close":
             self._take()
         else:
             self.notes.append("A bracket was not closed, and was read to the end.")
+        return node
+
+    def _text(self) -> Node | None:
+        start, quoted = self._at, self._kind() == "phrase"
+        if node := self._phrase(self._take()) if quoted else self._words():
+            text = " ".join(lexeme.text for lexeme in self._lexemes[start : self._at])
+            self.typed.append(Typed(node.text if isinstance(node, Term) else text, quoted, node))
         return node
 
     def _phrase(self, lexeme: Lexeme) -> Node | None:
@@ -254,7 +264,7 @@ class _Parser:
         term = read_term(text)
         if note := self._remark(text, term):
             self.notes.append(note)
-        return term
+        return after_number(term, self._lexemes[self._at - 2].text) if term and self._kind(-2) == "word" else term
 
     def _remark(self, text: str, term: Term | None) -> str | None:
         if term is None:

@@ -10,15 +10,24 @@ from connector.language.analysis import ALIAS, stem_tokens
 
 
 class Word(NamedTuple):
-    """One token to find: any form of a spelled word, a folded word, a pattern with `*` and `?`, or a near spelling."""
+    """One token to find: any form of a spelled word, a folded word, a pattern with `*` and `?`, or a near spelling.
+
+    `variants` are other tokens that will do in its place.
+    """
 
     kind: Literal["stem", "exact", "pattern", "fuzzy"]
     text: str
     edits: int = 0
+    variants: tuple[str, ...] = ()
 
     def tokens(self, languages: Iterable[str]) -> tuple[str, ...]:
         """What stands for a stem or an exact word in an index that has pages in these languages."""
-        return stem_tokens(self.text, languages) if self.kind == "stem" else (self.text,)
+        return (stem_tokens(self.text, languages) if self.kind == "stem" else (self.text,)) + self.variants
+
+    @property
+    def or_after_a_point(self) -> "Word":
+        """A number that also stands for the token of what follows a decimal point or comma."""
+        return self._replace(variants=(f".{self.text}",))
 
     @property
     def is_open(self) -> bool:
@@ -45,6 +54,11 @@ class Row(NamedTuple):
     @property
     def is_alias(self) -> bool:
         return self.words[0].text.startswith(ALIAS)
+
+    @property
+    def strict(self) -> "Row":
+        """The row without the variants of its words."""
+        return self._replace(words=tuple(word._replace(variants=()) for word in self.words))
 
 
 @dataclass(frozen=True)
@@ -132,9 +146,28 @@ def depth(node: Node) -> int:
     return 1 + max(map(depth, node.parts), default=0) if isinstance(node, And | Or) else 0
 
 
+class Typed(NamedTuple):
+    """A phrase, a word, or a few words that belong together, and how they were read."""
+
+    text: str
+    quoted: bool
+    node: Node
+
+
+class Together(NamedTuple):
+    """A page is raised if it has the stems of `near` close together, and again if it has any of the `rows` of stems.
+
+    `verbatim` has the rows of exact words, if they are enough to name a passage.
+    """
+
+    near: Row
+    rows: tuple[Row, ...]
+    verbatim: tuple[Row, ...] = ()
+
+
 @dataclass(frozen=True)
 class Query:
-    """`notes` say how the query was read, where that may not be what was meant.
+    """`notes` say how the query was read, where that may not be what was meant. `typed` is its required text, in order.
 
     A page is a hit if the tree holds and the page itself has one of `terms`, or if `without_terms` holds. So a page's
     context, such as its folder, may supply some of the words, but makes no hit alone.
@@ -142,6 +175,8 @@ class Query:
 
     root: Node
     notes: tuple[str, ...] = ()
+    typed: tuple[Typed, ...] = ()
+    together: Together | None = None
 
     @cached_property
     def terms(self) -> list[Text]:
@@ -162,13 +197,6 @@ class Query:
     def filters(self) -> list[Filter]:
         """The filters that every hit meets."""
         return [each for each in self.conditions if isinstance(each, Filter)]
-
-    @cached_property
-    def together(self) -> Row | None:
-        """The stems of the required terms as one row, if there are several: a page that has them so is raised."""
-        rows = [each.rows[0] for each in self.conditions if isinstance(each, Term)]
-        rows = [row for row in rows if not any(word.is_open for word in row.words)]
-        return Row(tuple(Word("stem", word.text) for row in rows for word in row.words)) if len(rows) > 1 else None
 
 
 def alternatives(node: Node) -> tuple[Text, ...]:

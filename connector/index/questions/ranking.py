@@ -24,7 +24,7 @@ NEIGHBOUR = 0.1
 MEANING = 0.5
 """What the page that is closest in meaning gains, of the highest score that a page has by its own words."""
 
-_BEST_BY_THEMSELVES = 20  # pages that are rescored whatever their file's score
+BEST_BY_THEMSELVES = 20  # pages that are rescored whatever their file's score
 _COMMON_SHARE, _COMMON_PAGES = 0.5, 5
 _PAIRED_COMMON_WORDS = 4
 
@@ -52,7 +52,7 @@ def rank(question: Question, request: Search, candidates: Candidates, vectors: V
     if not files:
         return Ranked(Query(root, question.notes), marker)
     file_scores = {copy: scorer.file(file) for copy, file in files.items()}
-    pages = candidates.best_pages(file_scores, RESCORED_PAGES, _BEST_BY_THEMSELVES)
+    pages = candidates.best_pages(file_scores, RESCORED_PAGES, BEST_BY_THEMSELVES)
     scores = _page_scores(scorer, files, pages)
     notes: list[str] = []
     if request.model and pages:

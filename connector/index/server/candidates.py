@@ -16,7 +16,9 @@ from connector.index.questions.candidates import (
     Candidates,
     only_filters,
 )
+from connector.index.questions.ranking import BEST_BY_THEMSELVES, RESCORED_PAGES
 from connector.index.results import Search
+from connector.index.server import sizes
 from connector.index.server.clauses import any_of, narrowed
 from connector.index.server.connection import Json
 from connector.index.server.facets import COPY
@@ -28,6 +30,7 @@ from connector.index.server.text_fields import stored_text
 
 _AS_IN_FTS5 = 2.2  # Lucene leaves the factor k1 + 1 out of BM25
 _TERMS_AT_ONCE = 50
+_ADDED_CLAUSES = RESCORED_PAGES + BEST_BY_THEMSELVES  # one for each page, or file, that is given its score
 _OF_A_FILE = ["file.id", "file.checksum", "path.virtual", "meta.title", "meta.language", "page.count"]
 
 
@@ -41,6 +44,7 @@ class ServerCandidates(Candidates):
         self._clauses = matcher.clauses
         self._bound = matcher.pages(request.scope)
         self._searched = Matcher(reader, Query(only_filters(binding)), allowed, languages).pages("page")
+        self._found: dict[tuple[Term, str], list[Json]] = {}
         self._terms: Sequence[Term] = ()
         self._scoring: Json = {}
         self._offered: list[Json] = []
@@ -55,11 +59,24 @@ class ServerCandidates(Candidates):
         return answers[0]["hits"]["total"]["value"], counts
 
     def match(self, terms: Sequence[Term], groups: Sequence[Sequence[Term]]) -> None:
-        offering = ({"bool": {"filter": [self._in([term], OFFERING_ZONES) for term in group]}} for group in groups)
         self._terms = terms
-        self._offered = [any_of(offering), self._bound]
-        self._scoring = self._in(terms, SCORED_ZONES)
+        room = sizes.MOST_CLAUSES - _ADDED_CLAUSES - sizes.size(self._bound)
+        if self._match_first(len(terms), groups) > room:
+            sizes.drop_idle(self._reader, [self._of(term, zone) for term in terms for zone in ZONES])
+            # The terms come rarest first, and the pages that are found are scored again by all of them.
+            count = len(terms)
+            while self._match_first(count, groups) > room and count > 1:
+                count -= 1
         self.rescore({})
+
+    def _match_first(self, count: int, groups: Sequence[Sequence[Term]]) -> int:
+        """Offer and score by so many of the terms, and say how many clauses that takes."""
+        terms = self._terms[:count]
+        kept = (group for group in groups if all(term in terms for term in group))
+        offering = any_of({"bool": {"filter": [self._in([term], OFFERING_ZONES) for term in group]}} for group in kept)
+        self._offered = [offering, self._bound]
+        self._scoring = self._in(terms, SCORED_ZONES)
+        return sizes.size([offering, self._scoring])
 
     def best_files(self, count: int) -> list[CandidateFile]:
         body = {"query": self._by_bm25(), "collapse": {"field": COPY}, "sort": ["_score", "path.real"], "size": count}
@@ -125,7 +142,12 @@ class ServerCandidates(Candidates):
         return {"bool": {"filter": self._offered, "should": [self._scoring]}}
 
     def _in(self, terms: Iterable[Term], zones: Sequence[str]) -> Json:
-        return any_of(clause for term in terms for zone in zones for clause in self._clauses.of(term, zone))
+        return any_of(clause for term in terms for zone in zones for clause in self._of(term, zone))
+
+    def _of(self, term: Term, zone: str) -> list[Json]:
+        if (term, zone) not in self._found:
+            self._found[term, zone] = self._clauses.of(term, zone)
+        return self._found[term, zone]
 
     def _having(self, terms: Sequence[Term], zones: Sequence[str]) -> Json:
         return {"having": {"filters": {"filters": [self._in([term], zones) for term in terms]}}}

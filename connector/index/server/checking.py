@@ -1,6 +1,6 @@
-"""Wildcards in phrases and near searches. A server refuses one that stands for over a hundred words or so.
+"""Phrases and near searches that a server would refuse: for their size, or for a wildcard of over a hundred words.
 
-It then narrows the pages to those with all the words, and the tokens of each are read here.
+It then only narrows the pages to those with all the words, and the tokens of each are read here.
 """
 
 from collections.abc import Sequence
@@ -23,28 +23,47 @@ _MOST_ALIAS_CHOICES = 16
 _SCORES = {**ranking.OWN_WEIGHTS, "context": ranking.CONTEXT_WEIGHT, BRIDGE: 1}
 
 
-def may_be_too_wide(leaf: Text) -> bool:
-    if isinstance(leaf, Near):
-        return _has_many_spellings(leaf) or any(w.is_open for t in leaf.terms for row in t.rows for w in row.words)
-    return any(word.is_open for row in leaf.rows if len(row.words) > 1 for word in row.words)
+def is_better_read(
+    reader: Reader, clauses: Clauses, leaf: Text, queries: Sequence[Json], filters: Sequence[Json]
+) -> bool:
+    """Whether the server may refuse these queries for the leaf, and either does or has few pages to read."""
+    if not _has_wide_words(leaf):
+        return False
+    return _count(reader, _candidates(clauses, leaf, filters)) <= _FEW_PAGES or not _server_accepts(reader, queries)
 
 
-def _has_many_spellings(leaf: Text) -> bool:
+def has_many_spellings(leaf: Text) -> bool:
+    """A near search needs a query for each choice of them."""
     return isinstance(leaf, Near) and prod(map(len, alias_choices(leaf))) > _MOST_ALIAS_CHOICES
 
 
-def checked(reader: Reader, clauses: Clauses, leaf: Text, filters: Sequence[Json]) -> dict[str, list[Json]] | None:
-    """For each zone, a query that lists the matching pages; or `None` if they are many and the server can find them."""
-    zones = [*ZONES, BRIDGE] if leaf.crosses_pages else ZONES
-    candidates = narrowed(any_of(clauses.with_all_words(leaf, zone) for zone in zones), *filters)
-    count = reader.search({"query": candidates, "size": 0, "track_total_hits": True})["hits"]["total"]["value"]
-    if count > _FEW_PAGES and not _has_many_spellings(leaf) and _server_accepts(reader, clauses, leaf, zones):
-        return None
-    if count > MAX_CHECKED_PAGES:
+def _has_wide_words(leaf: Text) -> bool:
+    if isinstance(leaf, Near):
+        return any(word.is_open for term in leaf.terms for row in term.rows for word in row.words)
+    return any(word.is_open for row in leaf.rows if len(row.words) > 1 for word in row.words)
+
+
+def _zones(leaf: Text) -> Sequence[str]:
+    return [*ZONES, BRIDGE] if leaf.crosses_pages else ZONES
+
+
+def _candidates(clauses: Clauses, leaf: Text, filters: Sequence[Json]) -> Json:
+    return narrowed(any_of(clauses.with_all_words(leaf, zone) for zone in _zones(leaf)), *filters)
+
+
+def _count(reader: Reader, query: Json) -> int:
+    return int(reader.search({"query": query, "size": 0, "track_total_hits": True})["hits"]["total"]["value"])
+
+
+def checked(reader: Reader, clauses: Clauses, leaf: Text, filters: Sequence[Json]) -> dict[str, list[Json]]:
+    """For each zone, a query that lists the matching pages."""
+    zones, candidates = _zones(leaf), _candidates(clauses, leaf, filters)
+    if (count := _count(reader, candidates)) > MAX_CHECKED_PAGES:
         text = " ".join(term.text for term in leaf.terms) if isinstance(leaf, Near) else leaf.text
+        cause = "a wildcard for very many words" if _has_wide_words(leaf) else "very many spellings"
         raise QueryError(
-            f"{text} has a wildcard for very many words, and over {MAX_CHECKED_PAGES:,} pages would have to be read",
-            "give more of the word's letters, or add a filter",
+            f"{text} has {cause}, and over {MAX_CHECKED_PAGES:,} pages would have to be read",
+            "give more letters or words, or add a filter",
         )
     ids: dict[str, list[str]] = {zone: [] for zone in _SCORES}
     fields = ["search.language", *(field(stream, zone) for stream in ("words", "stems") for zone in zones)]
@@ -59,10 +78,9 @@ def checked(reader: Reader, clauses: Clauses, leaf: Text, filters: Sequence[Json
     }
 
 
-def _server_accepts(reader: Reader, clauses: Clauses, leaf: Text, zones: Sequence[str]) -> bool:
-    query = any_of(each for zone in zones for each in clauses.of(leaf, zone))
+def _server_accepts(reader: Reader, queries: Sequence[Json]) -> bool:
     try:
-        reader.search({"query": query, "size": 0, "track_total_hits": True})
+        _count(reader, any_of(queries))
     except StoreError:  # any other fault comes again with the next request
         return False
     return True

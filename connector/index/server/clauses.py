@@ -12,6 +12,8 @@ PAGE_BREAK = "|"
 
 BRIDGE = "bridge"
 _BREAK = Word("exact", PAGE_BREAK)
+_MOST_NARROWING_TERMS = 12
+_MOST_NARROWING_WORDS = 96
 
 
 def field(stream: str, zone: str) -> str:
@@ -71,13 +73,14 @@ class Clauses:
         return " ".join(map(self._stack, words))
 
     def with_all_words(self, leaf: Text, zone: str) -> Json:
-        """Wherever they stand."""
+        """Wherever they stand. Of a long leaf, only so many words are asked for that all the zones fit in a query."""
 
-        def of_row(row: Row) -> Json:
-            return {"bool": {"filter": [self.of_row(Row((word,)), zone) for word in row.words if word.text != "*"]}}
+        def of_words(words: Iterable[Word]) -> Json:
+            return {"bool": {"filter": [self.of_row(Row((word,)), zone) for word in words]}}
 
-        terms = [leaf] if isinstance(leaf, Term) else leaf.terms
-        return {"bool": {"filter": [any_of(map(of_row, term.rows)) for term in terms]}}
+        terms = [leaf] if isinstance(leaf, Term) else leaf.terms[:_MOST_NARROWING_TERMS]
+        most = _MOST_NARROWING_WORDS // len(terms)
+        return {"bool": {"filter": [any_of(map(of_words, _needed_words(term, most))) for term in terms]}}
 
     def _stack(self, word: Word) -> str:
         return ",".join(word.tokens(self.languages))
@@ -120,6 +123,19 @@ class Clauses:
             if leaf.crosses_pages and not row.aliases
             for at in range(max(1, len(row.words) - BRIDGE_WORDS), min(len(row.words), BRIDGE_WORDS + 1))
         ]
+
+
+def _needed_words(term: Term, most: int) -> list[list[Word]]:
+    """Lists of words, of which a text that has the term has all of one. They have about so many words together."""
+    choices = [[word for word in dict.fromkeys(row.words) if word.text != "*"] for row in term.rows]
+    if sum(map(len, choices)) <= most:
+        return choices
+    shared: dict[tuple[str, Word | None], list[Word]] = {}
+    for row, words in zip(term.rows, choices, strict=True):
+        key = row.stream, words[0] if len(words) == 1 else None
+        shared[key] = [word for word in shared.get(key, words) if word in words]
+    longest = (sorted(words, key=lambda word: -len(word.text)) for words in shared.values())
+    return [words[: max(1, most // len(shared))] for words in longest]
 
 
 def alias_choices(near: Near) -> list[list[tuple[str, ...]]]:

@@ -1,12 +1,13 @@
 """A parsed query in the servers' query language."""
 
 from collections.abc import Container, Iterable, Sequence
+from typing import TypeAlias
 
 from connector.errors import QueryError
 from connector.index import ranking
 from connector.index.page_text import EXCLUDING_ZONES
 from connector.index.query.tree import ALWAYS, NEVER, And, Node, Not, Or, Query, Row, Text, all_of, alternatives, leaves
-from connector.index.server import checking
+from connector.index.server import checking, sizes
 from connector.index.server.clauses import BRIDGE, Clauses, any_of, field, narrowed
 from connector.index.server.connection import Json
 from connector.index.server.filtering import filter_query
@@ -15,10 +16,13 @@ from connector.index.server.reading import Reader
 MAX_FILES_IN_SCOPE = 1_000_000
 
 _IDS_IN_A_CLAUSE = 65_536
-_MOST_CLAUSES = 400  # each is sent twice, and a server takes 1,024
-_PROBES_AT_ONCE = 200
+_MOST_CLAUSES = sizes.MOST_CLAUSES // 2
+_RAISING_ZONES = ("body", "context")
 _WEIGHTS = {**ranking.OWN_WEIGHTS, "context": ranking.CONTEXT_WEIGHT, BRIDGE: ranking.BRIDGE_SCORE}
 _ON_PAGE = (*ranking.OWN_WEIGHTS, BRIDGE)
+
+_Zones: TypeAlias = dict[str, list[Json]]
+"""For each zone, the queries of which a page must match one."""
 
 
 def among(file_ids: Sequence[str]) -> Json:
@@ -41,9 +45,10 @@ class Matcher:
         self._reader, self._query, self._allowed = reader, query, allowed
         self.clauses = Clauses(languages or languages_of(reader))
         self._filters = [self._holds(each) for each in query.conditions if not _has_text(each)]
+        self._within = [*self._filters, *allowed]
         self._found = {leaf: self._resolve(leaf) for leaf in _texts(query.root)}
-        if _size([list(zones.values()) for zones in self._found.values()]) > _MOST_CLAUSES:
-            self._drop_idle_clauses()
+        if self._room() < 0:
+            self._shrink()
 
     def pages(self, scope: str, *within: Json) -> Json:
         """The matching pages. With the scope of a file, only those of files that also meet `within` are needed."""
@@ -63,25 +68,36 @@ class Matcher:
         """The pages that have any of the terms, if only in their context."""
         return narrowed(self._in(self._query.terms, _WEIGHTS), *self._allowed)
 
-    def _resolve(self, leaf: Text) -> dict[str, list[Json]]:
-        """For each zone, the queries of which a page must match one."""
-        found = None
-        if checking.may_be_too_wide(leaf):
-            found = checking.checked(self._reader, self.clauses, leaf, [*self._filters, *self._allowed])
-        found = found or {zone: self.clauses.of(leaf, zone, weight) for zone, weight in _WEIGHTS.items()}
-        # A page with the whole of a phrase comes before one where it is split.
-        found[BRIDGE] = [{"constant_score": {"filter": each, "boost": _WEIGHTS[BRIDGE]}} for each in found[BRIDGE]]
-        return found
+    def _resolve(self, leaf: Text) -> _Zones:
+        if checking.has_many_spellings(leaf):
+            return self._read(leaf)
+        zones = {zone: self.clauses.of(leaf, zone, weight) for zone, weight in _WEIGHTS.items()}
+        clauses = [each for listed in zones.values() for each in listed]
+        is_too_large = len(clauses) > sizes.PROBES_AT_ONCE or max(map(sizes.size, clauses)) > _MOST_CLAUSES
+        if is_too_large or checking.is_better_read(self._reader, self.clauses, leaf, clauses, self._within):
+            return self._read(leaf)
+        return _with_low_bridge(zones)
 
-    def _drop_idle_clauses(self) -> None:
-        """Most of a long query's clauses are for spellings and zones in which no page has their words."""
-        lists = [clauses for zones in self._found.values() for clauses in zones.values()]
-        probe = {"size": 1, "_source": False, "track_total_hits": False}
-        bodies = [{"query": {"bool": {"filter": [each]}}, **probe} for clauses in lists for each in clauses]
-        batches = (bodies[at : at + _PROBES_AT_ONCE] for at in range(0, len(bodies), _PROBES_AT_ONCE))
-        useful = (bool(answer["hits"]["hits"]) for batch in batches for answer in self._reader.search_each(batch))
-        for clauses in lists:
-            clauses[:] = [each for each in clauses if next(useful)]
+    def _read(self, leaf: Text) -> _Zones:
+        return _with_low_bridge(checking.checked(self._reader, self.clauses, leaf, self._within))
+
+    def _shrink(self) -> None:
+        """First the clauses go that no page matches. Then the largest terms become lists of their pages."""
+        sizes.drop_idle(self._reader, [clauses for zones in self._found.values() for clauses in zones.values()])
+        for leaf in sorted(self._found, key=self._size, reverse=True):
+            if self._room() < 0 and self._size(leaf) > len(_WEIGHTS):
+                self._found[leaf] = self._read(leaf)
+        if self._room() < 0:
+            raise QueryError("the query has too many terms for a server, once they are spelled out", "shorten it")
+
+    def _size(self, leaf: Text) -> int:
+        return sizes.size(list(self._found[leaf].values()))
+
+    def _room(self) -> int:
+        """The terms are sent twice: for what must hold, and for what must be on the page itself."""
+        query = self._query
+        sent = [self._holds(query.root), self._in(query.terms, _ON_PAGE), self._holds(query.without_terms)]
+        return sizes.MOST_CLAUSES - sizes.size(sent)
 
     def _in(self, texts: Iterable[Text], zones: Iterable[str]) -> Json:
         return any_of(each for leaf in texts for zone in zones for each in self._found[leaf][zone])
@@ -100,19 +116,22 @@ class Matcher:
         return self._in([leaf], (*EXCLUDING_ZONES, BRIDGE)) if isinstance(leaf, Text) else filter_query(leaf)
 
     def _raised(self, matching: Json) -> Json:
-        if not (row := self._query.together):
+        if not (together := self._query.together):
             return matching
-        functions = [
-            {"filter": any_of(self._together(row, zone, within) for zone in ("body", "context")), "weight": factor}
-            for within, factor in ((ranking.near_distance(row), ranking.NEAR_FACTOR), (None, ranking.ROW_FACTOR))
-        ]
+        functions = [{"filter": self._near(together.near), "weight": ranking.NEAR_FACTOR}]
+        for rows, factor in ranking.rows_to_raise(together):
+            phrases = [self.clauses.of_row(row, zone) for row in rows for zone in _RAISING_ZONES]
+            in_a_row = any_of(phrases[: sizes.fitting(phrases, sizes.MOST_CLAUSES)])
+            functions.append({"filter": in_a_row, "weight": factor})
         return {"function_score": {"query": matching, "functions": functions, "score_mode": "multiply"}}
 
-    def _together(self, row: Row, zone: str, within: int | None) -> Json:
-        if within is None:
-            return self.clauses.of_row(row, zone)
-        near = {"query": self.clauses.text(dict.fromkeys(row.words)), "max_gaps": within, "ordered": False}
-        return {"intervals": {field("stems", zone): {"match": near}}}
+    def _near(self, row: Row) -> Json:
+        """Of a paragraph in an index of many languages, only the first words fit."""
+        words = list(dict.fromkeys(row.words))
+        rules = ({"match": {"query": self.clauses.text([word])}} for word in words)
+        text = self.clauses.text(words[: sizes.fitting(rules, sizes.MOST_CLAUSES // len(_RAISING_ZONES))])
+        near = {"query": text, "max_gaps": ranking.near_distance(row), "ordered": False}
+        return any_of({"intervals": {field("stems", zone): {"match": near}}} for zone in _RAISING_ZONES)
 
     def _of_files(self, filters: list[Json]) -> Json:
         """A server cannot join pages, so the files are first listed."""
@@ -147,6 +166,11 @@ class Matcher:
         return found
 
 
+def _with_low_bridge(zones: _Zones) -> _Zones:
+    """A page with the whole of a phrase comes before one where it is split."""
+    return zones | {BRIDGE: [{"constant_score": {"filter": each, "boost": _WEIGHTS[BRIDGE]}} for each in zones[BRIDGE]]}
+
+
 def _is_met(node: Node, met: Container[Node]) -> bool:
     if isinstance(node, And | Or):
         return (all if isinstance(node, And) else any)(_is_met(part, met) for part in node.parts)
@@ -161,14 +185,3 @@ def _texts(node: Node) -> list[Text]:
 
 def _has_text(node: Node) -> bool:
     return bool(_texts(node))
-
-
-def _size(query: object) -> int:
-    """About how many clauses the server counts: one for a phrase, and one for each token of an interval."""
-    if isinstance(query, list):
-        return sum(map(_size, query))
-    if not isinstance(query, dict):
-        return 0
-    if "use_field" in query and "query" in query:
-        return str(query["query"]).count(",") + 1
-    return max(1, _size(list(query.values())))

@@ -8,9 +8,10 @@ from functools import partial
 from connector.index import ranking
 from connector.index.facets import folder_level
 from connector.index.query.marks import Marker
+from connector.index.query.sequences import loosened
 from connector.index.query.suggestions import with_help
 from connector.index.query.syntax import MAX_RESULTS, check_paging, parse_query, parse_request
-from connector.index.query.tree import Query, Word
+from connector.index.query.tree import Node, Query, Word
 from connector.index.questions.question import read_question
 from connector.index.questions.ranking import rank
 from connector.index.results import FileHits, Hit, Results, Search
@@ -89,6 +90,7 @@ def _match(
     is_tag_key = partial(has_tag_key, reader, request)
     if request.match == "all":
         query = parse_request(request, paged=False, is_tag_key=is_tag_key)
+        query = loosened(query, _Lookup(reader, request, languages, vectors).occurs)
     elif (question := read_question(request, languages, is_tag_key)).keywords:
         candidates = ServerCandidates(reader, request, question.binding, languages)
         return *rank(question, request, candidates, vectors), lambda *within: candidates.query
@@ -102,7 +104,10 @@ class _Lookup:
         self._reader, self._request, self._languages, self._vectors = reader, request, languages, vectors
 
     def has_word(self, typed: str) -> bool:
-        matcher = Matcher(self._reader, parse_query(typed), restriction(self._request), self._languages)
+        return self.occurs(parse_query(typed).root)
+
+    def occurs(self, node: Node) -> bool:
+        matcher = Matcher(self._reader, Query(node), restriction(self._request), self._languages)
         return self._reader.finds(matcher.anywhere())
 
     def has_hits(self, request: Search) -> bool:

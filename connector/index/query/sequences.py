@@ -1,0 +1,123 @@
+"""The words of a query in the order in which they were typed.
+
+A page that has them in a row is raised. And a long row that no page has is looked for again with less regard to
+punctuation, as whoever quotes a passage from memory may start in the middle of `9.6.2` or leave the signs off `C++`.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from connector.index.query.readings import read_term
+from connector.index.query.tree import And, Node, Query, Row, Term, Together, Typed, Word, all_of, any_of, leaves
+
+PASSAGE_WORDS = 5
+"""So many typed words name a passage. Fewer are never read loosely: `"5 mg"` must never find `0.5 mg`."""
+
+_MOST_SIGNED_ROWS = 8
+_TYPED_WORD = re.compile(r"[^\W_]\S*")
+_STARTS_WITH_DIGIT = re.compile("[0-9]").match
+_SHORT_NAME = re.compile("[a-z]{1,2}").fullmatch
+_GROUP = re.compile("[0-9]{3}").fullmatch
+_FIRST_GROUP = re.compile("[1-9][0-9]{0,2}").fullmatch
+
+
+def required(typed: Sequence[Typed], root: Node) -> tuple[Typed, ...]:
+    """Those that every hit must have, and that have neither a wildcard nor typos nor a distance."""
+    conditions = set(_parts(root))
+    return tuple(
+        each for each in typed if conditions.issuperset(_parts(each.node)) and all(map(_is_plain, leaves(each.node)))
+    )
+
+
+def _parts(node: Node) -> tuple[Node, ...]:
+    return node.parts if isinstance(node, And) else (node,)
+
+
+def _is_plain(leaf: Node) -> bool:
+    return isinstance(leaf, Term) and not any(word.is_open for word in leaf.rows[0].words)
+
+
+def together(typed: Sequence[Typed]) -> Together | None:
+    """A word or a phrase alone has nothing to stand together with, unless it can be read in two ways."""
+    if not typed or (len(typed) == 1 and " " not in typed[0].text) or not (term := read_term(_text(typed))):
+        return None
+    rows = tuple(row for row in term.rows if row.stream == "stems" and len(row.words) > 1 and not row.aliases)
+    if not rows or (len(typed) == 1 and typed[0].quoted and rows[0] == rows[0].strict):
+        return None
+    exact = passage.rows if len(typed) > 1 and (passage := _passage(typed)) else ()
+    return Together(rows[0], rows, tuple(row for row in exact if not row.aliases))
+
+
+def _passage(typed: Sequence[Typed]) -> Term | None:
+    text = _text(typed)
+    return read_term(text, quoted=True) if len(_TYPED_WORD.findall(text)) >= PASSAGE_WORDS else None
+
+
+def _text(typed: Sequence[Typed]) -> str:
+    return " ".join(each.text for each in typed)
+
+
+def loosened(query: Query, occurs: Callable[[Term], bool]) -> Query:
+    """The query with a note, and with another reading of each long phrase that only occurs in that reading.
+
+    All the words outside quotes count as one phrase. `occurs` must look only at pages that the person may see.
+    """
+    phrases = [[each] for each in query.typed if each.quoted] + [[each for each in query.typed if not each.quoted]]
+    for typed in phrases:
+        if not (term := _passage(typed)):
+            continue
+        readings = list(_loose_readings(term))
+        if readings and not occurs(term) and (found := next(filter(occurs, readings), None)):
+            query = _with_reading(query, typed, found)
+    return query
+
+
+def _loose_readings(term: Term) -> Iterator[Term]:
+    """The second has wildcards, and so costs more: `10,000` is one token, in which a phrase may start or end."""
+    rows = [row._replace(words=_with_variants(row.words)) for row in term.rows if not row.is_alias]
+    if not set(loose := [*rows, *list(_with_a_sign(rows[0]))[:_MOST_SIGNED_ROWS]]).issubset(term.rows):
+        yield replace(term, rows=tuple(loose))
+    if grouped := tuple(_in_grouped_numbers(rows[0])):
+        yield replace(term, rows=grouped)
+
+
+def _with_variants(words: Sequence[Word]) -> tuple[Word, ...]:
+    first, *others = (
+        word._replace(variants=(f"{word.text}++", f"{word.text}#")) if _SHORT_NAME(word.text) else word
+        for word in words
+    )
+    return (first.or_after_a_point if _STARTS_WITH_DIGIT(first.text) else first, *others)
+
+
+def _with_a_sign(row: Row) -> Iterator[Row]:
+    """The signs that are tokens of their own, as in `§ 12`, `A+` and `Notepad++`."""
+    words = row.words
+    for at in range(1, len(words)):
+        before = words[at - 1].text
+        signs = ["§", "¶"] if _STARTS_WITH_DIGIT(words[at].text) else []
+        signs += ["+" if len(before) == 1 else "++"] if before.isascii() and before.isalpha() else []
+        if signs:
+            yield row._replace(words=(*words[:at], Word("exact", signs[0], variants=(*signs[1:],)), *words[at:]))
+
+
+def _in_grouped_numbers(row: Row) -> Iterator[Row]:
+    words = row.words
+    if _GROUP(words[0].text):
+        yield row._replace(words=(Word("pattern", f"*{words[0].text}"), *words[1:]))
+    if _FIRST_GROUP(words[-1].text):
+        yield row._replace(words=(*words[:-1], Word("pattern", f"{words[-1].text}???")))
+
+
+def _with_reading(query: Query, typed: Sequence[Typed], reading: Term) -> Query:
+    strict = all_of(each.node for each in typed)
+    root = all_of([any_of([strict, reading]), *(each for each in query.conditions if each not in _parts(strict))])
+    note = (
+        f'No page has "{reading.text}" as it was typed. Check the hits: a number may be only a part of a longer one, '
+        "as 5 is of 0.5, and a word may have a sign, as C has in C++."
+    )
+    if typed[0].quoted:
+        return replace(query, root=root, notes=(*query.notes, note))
+    exact = tuple(Row(words) for row in reading.rows if (words := tuple(w for w in row.words if not w.is_open)))
+    stems = tuple(Row(tuple(word._replace(kind="stem") for word in row.words)) for row in exact)
+    return Query(root, (*query.notes, note), query.typed, Together(stems[0], stems, exact))
