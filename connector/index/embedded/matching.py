@@ -4,6 +4,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from connector.index import ranking
@@ -25,6 +26,7 @@ _CONTEXT_WEIGHTS = ", ".join(str(int(zone == "context")) for zone in ZONES)
 _ADD_TO_SCORES = """
 ON CONFLICT (id) DO UPDATE SET own = own + excluded.own, context = context + excluded.context, step = excluded.step
 """
+_LOWERED = "{0} = max({0} - excluded.{0} * (1 - {1}), {0} * {1})"
 _MOST_IN_ONE_MATCH = 16  # FTS5 visits every alternative for every row
 _WORTH_LEVELLING = 0.9
 
@@ -66,6 +68,7 @@ def find(db: sqlite3.Connection, query: Query, scope: str) -> None:
         matcher.run(f"INSERT OR IGNORE INTO hits SELECT id, {score}, 0, 0 FROM {PAGE_IDS} WHERE {holds}")
     if not db.execute("SELECT 1 FROM hits LIMIT 1").fetchall():
         return
+    matcher.level_aliases(query.terms)
     matcher.level_languages(query.terms, all_required=all(leaf in required for leaf in query.terms))
     if query.together:
         matcher.raise_together(query.together)
@@ -187,6 +190,33 @@ class Matcher:
         ]
         return f"({table}.id >> {self._shift} {negation}IN ({' UNION ALL '.join(selects)}))"
 
+    def level_aliases(self, leaves: Iterable[Text]) -> None:
+        """To BM25 the alias of `function1` is a rare word. Its part of a score is lowered to that of `function`."""
+        languages = self.vocabulary.languages
+        words = {
+            (row.stream, alias): leaf.rows[0].words[0]
+            for leaf in leaves
+            if isinstance(leaf, Term) and len(leaf.rows[0].words) == 1
+            for row in leaf.rows
+            if row.is_alias and not row.words[0].is_open
+            for alias in row.words[0].tokens(languages)
+            if self.vocabulary.has(row.stream, alias)
+        }
+        for (table, alias), word in words.items():
+            factor = self._rarity(table, [alias, *word.tokens(languages)]) / self._rarity(table, [alias])
+            if factor < _WORTH_LEVELLING:
+                source, kept = _Matches(table, (quoted(alias),)), self.bind(factor)
+                page, rows = self._select(source)
+                parts = f"SELECT {page}, {_scores(source)}, 0 FROM {rows} AND +{page} IN (SELECT id FROM hits)"
+                lowered = ", ".join(_LOWERED.format(column, kept) for column in ("own", "context"))
+                self.run(f"INSERT INTO hits {parts} ON CONFLICT (id) DO UPDATE SET {lowered}")
+
+    def _rarity(self, table: str, tokens: Iterable[str]) -> float:
+        """The weight that FTS5 would give these tokens if they were one."""
+        total = sum(self.vocabulary.languages.values())
+        pages = min(total, sum(self.vocabulary.pages_with(table, token) for token in tokens))
+        return max(1e-6, math.log((total - pages + 0.5) / (pages + 0.5)))
+
     def level_languages(self, leaves: Iterable[Text], *, all_required: bool) -> None:
         """Stems are kept apart by language, so to BM25 an English word is a rare one on German pages.
 
@@ -207,12 +237,7 @@ class Matcher:
         if len(distinct) < 2:
             return
         found = {language: listed for language, listed in found.items() if listed in distinct}
-        total = sum(languages.values())
-
-        def rarity(tokens: Iterable[str]) -> float:
-            pages = min(total, sum(vocabulary.pages_with("stems", token) for token in tokens))
-            return max(1e-6, math.log((total - pages + 0.5) / (pages + 0.5)))
-
+        rarity = partial(self._rarity, "stems")
         overall = [rarity({token for each in found.values() for token in each[at]}) for at in range(len(words))]
         for language, listed in found.items():
             pairs = [(everywhere, rarity(own)) for everywhere, own in zip(overall, listed, strict=True) if own]
