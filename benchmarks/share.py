@@ -97,11 +97,16 @@ def _agreement(tika_texts: dict[str, str], data: Path, target: float | None) -> 
                 [document.get("content", ""), *(document["page"].get(k, "") for k in ("header", "footer"))]
             )
             our_words[document["path"]["relative"]] |= inputs.vocabulary(text)
+    ours_only = sum(bool(our_words[path]) and not text.strip() for path, text in tika_texts.items())
+    tikas_only = sum(bool(text.strip()) and not our_words[path] for path, text in tika_texts.items())
+    most = None if target is None else 0
+    yield Figure("  files in which only Pagedex finds text", ours_only, "", most)
+    yield Figure("  files in which only Tika finds text", tikas_only, "", most)
     for kind in MIX:
         pairs = [
             (our_words[path], inputs.vocabulary(text))
             for path, text in tika_texts.items()
-            if path.lower().endswith(f".{kind}")
+            if path.lower().endswith(f".{kind}") and text.strip() and our_words[path]
         ]
         if pairs:
             common = sum(len(ours & theirs) for ours, theirs in pairs)
