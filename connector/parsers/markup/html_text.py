@@ -29,7 +29,7 @@ _WITH_READ_ATTRIBUTES = frozenset({"html", "meta", "img", "area", "input", "ifra
 _SHOWN_INPUTS = frozenset({"text", "search", "email", "tel", "url", "number", "date", "submit", "button", "reset"})
 _RUBY_TAGS = frozenset({"ruby", "rb", "rp", "rt", "rtc"})
 _RAISING_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
-_SPACES = re.compile(r"[\t\r\n\f][ \t\r\n\f]*| [ \t\r\n\f]+")  # a single space needs no replacing
+_SPACES = re.compile(r"[ \t\r\n\f]+")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -126,7 +126,8 @@ class _HtmlTarget:
 
     def data(self, text: str) -> None:
         if not self._unseen:
-            shown = (text if self._preformatted else _SPACES.sub(" ", text)).replace("\xad", "")
+            is_plain = text.isprintable() and "  " not in text  # as most text is, and this costs less than a search
+            shown = text if is_plain else (text if self._preformatted else _SPACES.sub(" ", text)).replace("\xad", "")
             if self._above_depth:
                 self._above.append(shown)
             else:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import accumulate
 from math import log1p
+from typing import NamedTuple
 
 from connector.parsers.office.word.layout import Layout
 from connector.parsers.office.word.numbering import parse_number
@@ -51,8 +52,7 @@ _STALE_SHARE = 0.2
 """Word itself omits a marker now and then. With more than this share missing, another program has changed the text."""
 
 
-@dataclass(frozen=True, slots=True)
-class Start:
+class Start(NamedTuple):
     """Where a page starts. `number` is the printed one, and `blank_before` says that an empty page precedes it."""
 
     line: int
@@ -61,7 +61,7 @@ class Start:
     blank_before: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes three times as long to make
 class _Path:
     start: Start
     cost: float

@@ -1,6 +1,5 @@
 """What each page shows of a document's paragraphs and tables, as blocks and rows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,8 +14,6 @@ from connector.parsers.office.word.model import COLUMN_BREAK, PAGE_BREAK, Block,
 
 Item: TypeAlias = shown.Heading | shown.Paragraph | shown.ListItem | shown.Note | TableRow
 
-_UNSHOWN = re.compile(f"[{OBJECT}\xad]")
-_BREAKS = re.compile(f"[{PAGE_BREAK}{COLUMN_BREAK}]")
 _TWIPS = 20
 
 
@@ -47,7 +44,7 @@ class Cutter:
         asides = paragraph.asides[::-1]
         for index, (start, page) in enumerate(places):
             end = places[index + 1][0] if index + 1 < len(places) else len(paragraph.text) + 1
-            if text := _BREAKS.sub("\n", _UNSHOWN.sub("", _text(paragraph, start, end))).strip():
+            if text := _shown(_text(paragraph, start, end)):
                 yield page, _block(paragraph, text, is_start=not index)
             if paragraph.pictures:
                 self.pictures[page] += (picture for picture in paragraph.pictures if start <= picture.offset < end)
@@ -96,6 +93,10 @@ def _block(paragraph: Paragraph, text: str, is_start: bool) -> Item:
     if is_start and paragraph.label_length:
         return shown.ListItem(text, paragraph.format.list_level or 0)
     return shown.Paragraph(text)
+
+
+def _shown(text: str) -> str:
+    return text.replace(OBJECT, "").replace("\xad", "").replace(PAGE_BREAK, "\n").replace(COLUMN_BREAK, "\n").strip()
 
 
 def _text(paragraph: Paragraph, start: int, end: int) -> str:
