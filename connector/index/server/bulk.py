@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from connector.errors import StoreError
@@ -38,6 +39,16 @@ def delete_action(file_id: str, number: int) -> Action:
     return Action(file_id, json_lines({"delete": {"_id": document_id(file_id, number)}}))
 
 
+def _one_ahead(batches: Iterator[list[Action]]) -> Iterator[list[Action]]:
+    """The next batch is made while the server works on this one."""
+    batch = next(batches, None)
+    with ThreadPoolExecutor(1, thread_name_prefix="pagedex-bulk") as thread:
+        while batch:
+            following = thread.submit(next, batches, None)
+            yield batch
+            batch = following.result()
+
+
 class Bulk:
     """Writes through an alias, since a write to a missing index would create it without the mapping."""
 
@@ -50,7 +61,7 @@ class Bulk:
     def run(self, actions: Iterable[Action]) -> dict[str, str]:
         """Carry out every action. Returns the cause, by `file.id`, of those that the server refused for good."""
         refused: dict[str, str] = {}
-        for batch in self._batches(actions):
+        for batch in _one_ahead(self._batches(actions)):
             while batch:  # the time allowed for retries starts again whenever some items get through
                 batch = self._connection.retry(lambda: self._send(batch, refused))  # noqa: B023
         return refused
