@@ -31,10 +31,14 @@ class WorkerLostError(Exception):
 
 @dataclass(frozen=True)
 class CancelToken:
-    """Whom tasks are run for. Urgent ones get the next free worker; once `cancelled` is set, all are abandoned."""
+    """Whom tasks are run for. Urgent ones get the next free worker; once `cancelled` is set, all are abandoned.
+
+    Tasks that continue work `begun` earlier, by `time.monotonic`, go ahead of later work.
+    """
 
     urgent: bool = False
     cancelled: Event = field(default_factory=Event)
+    begun: float | None = None
 
     def check(self) -> None:
         if self.cancelled.is_set():

@@ -48,15 +48,18 @@ class IsolatedRunner(Runner):
     def attempt(self, parser: Parser, source: Input) -> tuple[Result, float]:
         if (done := self.finished) and done.attempt.parser is parser and done.attempt.source == source:
             return done.result, done.seconds
-        wanted, limit = source.pages, source.limits.max_pages
+        wanted, limit, begun = source.pages, source.limits.max_pages, time.monotonic()
         if wanted is None or len(wanted) <= parser.pages_per_attempt or not takes_ranges(parser):
             answer = self.call(parser, source)
             if not isinstance(answer, range):
                 return answer
             wanted = answer
 
+        # If long files took turns, they would all end late, and then be written while the workers idle.
+        ahead = replace(self, token=replace(self.token, begun=begun))
+
         def attempt_range(pages: range) -> tuple[Result, float]:
-            return self.attempt(parser, replace(source, pages=pages))
+            return ahead.attempt(parser, replace(source, pages=pages))
 
         spans = split(wanted[:limit], parser.pages_per_attempt)
         parts = list(self.threads.map(attempt_range, spans))

@@ -14,12 +14,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections import deque
+import time
+from bisect import insort
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 
@@ -38,6 +39,7 @@ _BOOT = (
 )
 _START_SECONDS = 120
 _TICK_SECONDS = 0.2
+_AHEAD_SECONDS = 10  # no task is passed once it has waited so long
 
 
 def cores() -> int:
@@ -159,6 +161,11 @@ class _Slot:
             worker.dispose()
 
 
+class _Waiter(NamedTuple):
+    since: float
+    slot: SimpleQueue[_Slot]
+
+
 class WorkerPool(Executor):
     """Keeps its workers' temporary files under `scratch`. Urgent tasks that find all busy get one more worker."""
 
@@ -170,8 +177,8 @@ class WorkerPool(Executor):
         self._slots = [_Slot() for _ in range(self.size + 1)]
         self._reserve = self._slots[0]
         self._free = list(self._slots)  # the reserve stays first, so it is the last to be taken
-        self._urgent: deque[SimpleQueue[_Slot]] = deque()
-        self._waiting: deque[SimpleQueue[_Slot]] = deque()
+        self._urgent: list[_Waiter] = []
+        self._waiting: list[_Waiter] = []
         self._lock = Lock()
         self._closed = False
 
@@ -222,24 +229,25 @@ class WorkerPool(Executor):
         with self._lock:
             if self._free and (token.urgent or self._free[-1] is not self._reserve):
                 return self._free.pop()
-            place: SimpleQueue[_Slot] = SimpleQueue()
-            line.append(place)
+            now = time.monotonic()
+            waiter = _Waiter(max(token.begun or now, now - _AHEAD_SECONDS), SimpleQueue())
+            insort(line, waiter, key=lambda each: each.since)
         try:
             while True:
                 with suppress(Empty):
-                    return place.get(timeout=_TICK_SECONDS)
+                    return waiter.slot.get(timeout=_TICK_SECONDS)
                 token.check()
         except BaseException:
             with self._lock:
-                if place in line:
-                    line.remove(place)
+                if waiter in line:
+                    line.remove(waiter)
             with suppress(Empty):
-                self._release(place.get_nowait())
+                self._release(waiter.slot.get_nowait())
             raise
 
     def _release(self, slot: _Slot) -> None:
         with self._lock:
             if line := self._urgent or (slot is not self._reserve and self._waiting):
-                line.popleft().put(slot)
+                line.pop(0).slot.put(slot)
             else:
                 self._free.insert(0 if slot is self._reserve else len(self._free), slot)

@@ -14,6 +14,7 @@ from connector.ingest.sync.report import Problem
 BATCH_WEIGHT = 4_000_000
 BATCH_SECONDS = 0.5
 
+_MOST_WEIGHT = 3 * BATCH_WEIGHT  # so that the workers go on while a long file is written
 _DOCUMENT_WEIGHT = 2000
 
 
@@ -61,7 +62,7 @@ Item: TypeAlias = Write | Move | Outcome
 
 
 class Batches:
-    """Visits `put`, and wait while a full batch is not yet taken. The writer takes a batch when it is full or old."""
+    """Visits `put`, and wait while too much is not yet taken. The writer takes a batch when it is full or old."""
 
     def __init__(self, visits: CancelToken, writer: CancelToken) -> None:
         self._producers = 0
@@ -77,7 +78,7 @@ class Batches:
         documents = item.documents if isinstance(item, Write) else ()
         weight = sum(len(document.page.text) + _DOCUMENT_WEIGHT for document in documents) or 200
         with self._changed:
-            while self._weight >= BATCH_WEIGHT:
+            while self._weight >= _MOST_WEIGHT:
                 self._changed.wait(0.2)
                 self._visits.check()
             if not self._items:

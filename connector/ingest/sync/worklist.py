@@ -3,7 +3,9 @@
 import json
 import pickle
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -51,13 +53,11 @@ class Worklist:
         self._query(sql, source, entry.path, entry.size, pickle.dumps(tuple(entry)), second_try)
 
     def visits(self, *, second_try: bool) -> Iterator[tuple[str, Entry]]:
-        """In each stretch the largest is first, so that it does not end alone. Then small ones feed the index."""
         sql = f"SELECT rowid, source, entry FROM visits WHERE rowid > ? AND second_try = ? ORDER BY 1 LIMIT {_CHUNK}"
         after = 0
         while chunk := self._query(sql, after, second_try):
             files = [(source, Entry._make(pickle.loads(entry))) for _, source, entry in chunk]
-            *others, largest = sorted(files, key=lambda file: file[1].size)
-            yield from (largest, *others)
+            yield from _in_working_order(files)
             after = chunk[-1][0]
 
     def paths(self, source: str) -> Iterator[bytes]:
@@ -140,3 +140,14 @@ class Worklist:
     def _full(self, error: sqlite3.OperationalError) -> StoreUnavailableError:
         message = f"temporary files cannot be written to {self._path.parent}: {error}"
         return StoreUnavailableError(message, "free some disk space, then run again")
+
+
+def _in_working_order(files: list[tuple[str, Entry]]) -> list[tuple[str, Entry]]:
+    """The smallest come first, up to a quarter of the bytes, so that most files are soon searchable.
+
+    The others follow from the largest down. A large file at the end would be parsed and written while cores idle.
+    """
+    files = sorted(files, key=lambda file: file[1].size)
+    totals = list(accumulate(entry.size for _, entry in files))
+    small = bisect_right(totals, totals[-1] / 4)
+    return [*files[:small], *reversed(files[small:])]

@@ -130,6 +130,19 @@ def test_an_urgent_task_gets_the_reserve_or_the_next_free_worker_and_a_cancelled
         in_reserve.cancelled.set()
 
 
+def test_a_task_of_work_that_began_earlier_goes_ahead(pool, tmp_path):
+    blocker, started, begun = CancelToken(), tmp_path / "started", time.monotonic()
+    with ThreadPoolExecutor(3) as threads:
+        threads.submit(call, pool, lambda report: (started.touch(), time.sleep(600)), blocker)
+        until(started.exists)
+        new = threads.submit(call, pool, lambda report: time.monotonic())
+        time.sleep(0.3)
+        continued = threads.submit(call, pool, lambda report: time.monotonic(), CancelToken(begun=begun))
+        time.sleep(1)
+        blocker.cancelled.set()
+        assert continued.result() < new.result()
+
+
 COORDINATOR = """
 import ctypes, os, subprocess, sys
 from pathlib import Path
