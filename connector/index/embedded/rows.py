@@ -17,7 +17,7 @@ from connector.model import MAX_PAGE_NUMBER, Document, Page
 # A transaction takes about a second at most, so that a large file keeps no other writer waiting.
 DELETED_AT_ONCE = 500  # pages
 PLACED_AT_ONCE = 5000  # files
-_WRITTEN_AT_ONCE = 1_000_000  # characters
+_WRITTEN_AT_ONCE = 2_000_000  # characters
 _ROWS_AT_ONCE = 50
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode

@@ -150,7 +150,7 @@ def _are_words(text: str, is_tight: bool) -> bool:
         or 2 * len(set(letters)) < min(len(letters), 8)
     ):
         return False
-    if 2 * sum(ord(after) - ord(before) in {0, 1} for before, after in pairwise(letters)) >= len(letters) - 1:
+    if not _may_be_a_word(letters):
         return False
     if max(map(len, re.findall(r"[^\W\d_]+", text))) < (3 if is_tight or text.isupper() else 4):
         return False
