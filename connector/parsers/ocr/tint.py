@@ -1,6 +1,8 @@
 """Print on tinted paper. Beside white margins, Tesseract's one threshold for a page takes all of that paper for ink."""
 
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from collections.abc import Callable
+
+from PIL import Image, ImageChops, ImageDraw
 
 from connector.parsers.ocr.reading import Reading, is_sure
 
@@ -29,6 +31,15 @@ def has_unread_print(picture: Image.Image, reading: Reading) -> bool:
 
 
 def _closed(picture: Image.Image) -> Image.Image:
-    """The picture without its thin dark strokes. Pillow's rank filters are slow, so they work at half the size."""
-    half = picture.reduce(2).filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.MinFilter(3))
-    return half.filter(ImageFilter.MinFilter(3)).resize(picture.size, Image.Resampling.NEAREST)
+    """The picture without its thin dark strokes."""
+    half = _spread(_spread(picture.reduce(2), ImageChops.lighter), ImageChops.darker)
+    return half.resize(picture.size, Image.Resampling.NEAREST)
+
+
+def _spread(picture: Image.Image, extreme: Callable[[Image.Image, Image.Image], Image.Image]) -> Image.Image:
+    """Each pixel as the extreme of the five by five around it. Pillow's rank filters take ten times as long."""
+    for step in 2 * [(1, 0), (-1, 0), (0, 1), (0, -1)]:
+        moved = picture.copy()
+        moved.paste(picture, step)
+        picture = extreme(picture, moved)
+    return picture

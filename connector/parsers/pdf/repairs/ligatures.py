@@ -6,6 +6,7 @@ its letters, and by the words that it stands in.
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from connector.parsers.pdf.repairs.edits import Edits
@@ -71,11 +72,10 @@ def _suspects(edits: Edits, unusual: str) -> Iterator[int]:
     text = edits.text
     if _ODD.search(unusual):
         yield from (found.start() for found in _ODD_IN_A_WORD.finditer(text))
-    for block, start in zip(edits.blocks, edits.starts, strict=False):
-        if len(block.text) > 6 and _lacks_ti(block.text):
-            for ending in _ENDINGS:
-                for found in ending.finditer(block.text):
-                    yield start + found.start() - 1
+    lacking = [at for at, (own, _, _) in enumerate(edits.blocks) if len(own) > 6 and _lacks_ti(own)]
+    together = "".join([edits.blocks[at].text for at in lacking])
+    for at, ending in product(lacking, [ending for ending in _ENDINGS if ending.search(together)]):
+        yield from (edits.starts[at] + found.start() - 1 for found in ending.finditer(edits.blocks[at].text))
     if edits.replacements or _lacks_ti(text):
         yield from (found.start() for found in _STRAY.finditer(text))
 
