@@ -19,9 +19,9 @@ from connector.documents import split_path
 from connector.errors import ConfigError, StoreError, StoreUnavailableError
 from connector.index.base import Index, PageSpan
 from connector.index.stored import missing_index
-from connector.ingest.state.copy_record import CopyRecord, replace_file
+from connector.ingest.state.copy_record import CopyRecord
 from connector.ingest.state.database import delete_database
-from connector.ingest.state.destination import Destination
+from connector.ingest.state.destination import Destination, replace_file
 from connector.ingest.state.ledger import Ledger
 from connector.ingest.state.rows import DIRTY, DONE, chunks
 from connector.ingest.state.unlisted import Unlisted

@@ -1,12 +1,11 @@
 """What a destination remembers of the copy that filled it, so that only a copy of the same index may write over it."""
 
 import json
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from connector.index.base import Stamp
-from connector.ingest.state.destination import Destination
+from connector.ingest.state.destination import Destination, replace_file
 
 
 class CopyRecord(NamedTuple):
@@ -31,16 +30,6 @@ class CopyRecord(NamedTuple):
 
     def save(self, destination: Destination) -> None:
         replace_file(_path(destination), json.dumps(self._asdict()).encode())
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """In one step, and durably."""
-    draft = path.with_suffix(".tmp")
-    with draft.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(path)
 
 
 def _path(destination: Destination) -> Path:

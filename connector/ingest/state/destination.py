@@ -104,6 +104,16 @@ class Destination:
             lock.release()
 
 
+def replace_file(path: Path, content: bytes) -> None:
+    """In one step, and durably."""
+    draft = path.with_suffix(".tmp")
+    with draft.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(path)
+
+
 def default_data_folder() -> Path:
     from platformdirs import user_data_path
 

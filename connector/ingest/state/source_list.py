@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from connector.advice import source_argument
 from connector.errors import ConfigError, StoreError, StoreUnavailableError
+from connector.ingest.state.destination import replace_file
 from connector.ingest.state.unlisted import Unlisted
 from connector.sources.opening import default_name, normalize_url, relative_to, without_secrets
 from connector.sources.settings import SourceSettings
@@ -242,13 +243,9 @@ def _stored_form(record: _Record) -> _Record:
 
 
 def _store(path: Path, records: dict[str, _Record]) -> None:
-    draft = path.with_suffix(".tmp")
+    stored = {"format": FORMAT, "sources": list(map(asdict, records.values()))}
     try:
-        with draft.open("w") as stream:
-            json.dump({"format": FORMAT, "sources": list(map(asdict, records.values()))}, stream, indent=1)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
+        replace_file(path, json.dumps(stored, indent=1).encode())
     except OSError as error:
         message = f"{path} cannot be written: {error.strerror}"
         raise StoreUnavailableError(message, "check the data folder's disk space and permissions") from error

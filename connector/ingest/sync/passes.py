@@ -133,18 +133,18 @@ class Passes:
         batches = Batches(visits, token)
         prefetcher = Prefetcher(self.ledger, extractor, self.locks, reuse, visits, parse=not options.dry_run)
         visitor = Visitor(
-            self.ledger,
-            extractor,
-            self.locks,
-            reuse,
-            self.pending_of,
-            batches,
-            visits,
-            second_try,
-            options,
-            self.attempts,
-            permissions,
-            revoker,
+            ledger=self.ledger,
+            extractor=extractor,
+            locks=self.locks,
+            reuse=reuse,
+            pending_of=self.pending_of,
+            batches=batches,
+            token=visits,
+            second_try=second_try,
+            options=options,
+            attempts=self.attempts,
+            permissions=permissions,
+            revoker=revoker,
         )
         writer = Writer(self.ledger, self.index, worklist, report, dry_run=options.dry_run, second_try=second_try)
         files = ((sources[name], entry) for name, entry in worklist.visits(second_try=second_try))

@@ -37,7 +37,7 @@ PendingOf: TypeAlias = Callable[[Extracted], Mapping[str, int]]
 """How many of a file's pages wait for each later stage."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Visitor:
     """Any number of threads may visit files. After a transient error, a file gets a second try at the pass's end."""
 
