@@ -61,7 +61,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        application(command)([command, *rest] if command else [], prog_name="pagedex")
+        app = application(command)
+        gc.freeze()  # what was imported stays, so it need not be searched for cycles
+        app([command, *rest] if command else [], prog_name="pagedex")
     except PagedexError as error:
         complain(str(error))
         sys.exit(2 if command == "search" else error.exit_code)

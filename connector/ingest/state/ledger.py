@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from connector.errors import StoreError
 from connector.index.base import Stamp
 from connector.ingest.state.database import Database
+from connector.ingest.state.fingerprints import in_chunks
 from connector.ingest.state.pending import PendingWork
 from connector.ingest.state.rows import DELETING, DONE, STATUSES, Row
 
@@ -136,15 +137,8 @@ class Ledger:
 
     def fingerprints(self, source: str, under: bytes, now: float) -> Iterator[tuple[bytes, str]]:
         """The files at or under a path in order, each with its fingerprint, or "" if it needs a visit anyway."""
-        sql = f"""
-            SELECT path,
-                iif(state = {DONE} AND NOT revisit AND (transient_error IS NULL OR retry_at > ?), fingerprint, '')
-            FROM files WHERE source = ? AND path >= ? AND path < ? AND member = '' ORDER BY path LIMIT {_CHUNK}
-        """
-        for start, end in _spans(under):
-            while chunk := self.db.query(sql, now, source, start, end):
-                yield from chunk
-                start = chunk[-1][0] + b"\0"
+        chunks = (chunk for span in _spans(under) for chunk in in_chunks(self.db, source, *span, now))
+        return itertools.chain.from_iterable(chunks)
 
     def rows(self, source: str, where: str = "1") -> Iterator[Row]:
         sql = f"SELECT * FROM files WHERE source = ? AND (path, member) > (?, ?) AND ({where})"
