@@ -30,3 +30,13 @@ def test_rules_that_the_lists_do_not_settle_are_fetched_in_parts_by_valid_reques
         assert index.search(Search("secret", visibility=visibility, facets=True)).total_files == len(found)
     assert sorted(found) == [*(f"both-{number}" for number in range(5)), "order"]
     assert elastic_spec.errors(relay.requests) == []
+
+
+def test_a_hidden_page_does_not_decide_how_a_passage_is_read(index):
+    hidden = file_with("2 keys open every door and 4.7 locks close every gate", "+b")
+    index.write([hidden, file_with("9.2 keys open every door", "+a")])
+    index.refresh()
+    visibility = Visibility(frozenset({"everyone", "group:a"}), frozenset({"docs"}), frozenset({"docs"}))
+    for query, hits in {'"2 keys open every door"': 1, '"7 locks close every gate"': 0}.items():
+        results = index.search(Search(query, visibility=visibility))
+        assert (results.total_pages, sum("as it was typed" in note for note in results.notes)) == (hits, hits)

@@ -46,6 +46,10 @@ def _candidates(db: sqlite3.Connection, expressions: Expressions, leaf: Text, *,
         if not all(choices):
             return set()
         narrowing = [f"({either(each)})" for each in choices if len(each) <= _MOST_ALTERNATIVES]
+        for run in row.runs:
+            tokens = [expressions.of_word(word) for word in run.words]
+            if len(tokens) > 1 and all(len(each) == 1 for each in tokens):
+                narrowing.append(" + ".join(each[0] for each in tokens))
         table = "bridges" if bridges else row.stream
         if not narrowing:
             return {page for (page,) in db.execute(f"SELECT id FROM {fulltext.PAGE_IDS}")}

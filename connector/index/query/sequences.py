@@ -6,8 +6,10 @@ punctuation, as whoever quotes a passage from memory may start in the middle of 
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from connector.errors import QueryError
 from connector.index.query.readings import read_term
 from connector.index.query.tree import And, Node, Query, Row, Term, Together, Typed, Word, all_of, any_of, leaves
 
@@ -68,8 +70,9 @@ def loosened(query: Query, occurs: Callable[[Term], bool]) -> Query:
         if not (term := _passage(typed)):
             continue
         readings = list(_loose_readings(term))
-        if readings and not occurs(term) and (found := next(filter(occurs, readings), None)):
-            query = _with_reading(query, typed, found)
+        with suppress(QueryError):  # a reading that was not asked for is no reason to refuse the query
+            if readings and not occurs(term) and (found := next(filter(occurs, readings), None)):
+                query = _with_reading(query, typed, found)
     return query
 
 

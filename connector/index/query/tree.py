@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
 from connector.index.query.filters import Filter
@@ -54,6 +55,15 @@ class Row(NamedTuple):
     @property
     def is_alias(self) -> bool:
         return self.words[0].text.startswith(ALIAS)
+
+    @property
+    def runs(self) -> list["Row"]:
+        """Its parts: each open word but a lone `*`, and the words between those."""
+        found: list[Row] = []
+        for is_open, words in groupby(self.words, lambda word: word.is_open):
+            run = tuple(words)
+            found += [Row((word,)) for word in run if word.text != "*"] if is_open else [Row(run)]
+        return found
 
     @property
     def strict(self) -> "Row":

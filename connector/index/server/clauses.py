@@ -73,14 +73,14 @@ class Clauses:
         return " ".join(map(self._stack, words))
 
     def with_all_words(self, leaf: Text, zone: str) -> Json:
-        """Wherever they stand. Of a long leaf, only so many words are asked for that all the zones fit in a query."""
+        """Pages that may match. Of a long leaf, only so many words are asked for that all zones fit in a query."""
 
-        def of_words(words: Iterable[Word]) -> Json:
-            return {"bool": {"filter": [self.of_row(Row((word,)), zone) for word in words]}}
+        def of_rows(rows: Iterable[Row]) -> Json:
+            return {"bool": {"filter": [self.of_row(row, zone) for row in rows]}}
 
         terms = [leaf] if isinstance(leaf, Term) else leaf.terms[:_MOST_NARROWING_TERMS]
         most = _MOST_NARROWING_WORDS // len(terms)
-        return {"bool": {"filter": [any_of(map(of_words, _needed_words(term, most))) for term in terms]}}
+        return {"bool": {"filter": [any_of(map(of_rows, _needed_rows(term, most, zone))) for term in terms]}}
 
     def _stack(self, word: Word) -> str:
         return ",".join(word.tokens(self.languages))
@@ -125,17 +125,19 @@ class Clauses:
         ]
 
 
-def _needed_words(term: Term, most: int) -> list[list[Word]]:
-    """Lists of words, of which a text that has the term has all of one. They have about so many words together."""
+def _needed_rows(term: Term, most: int, zone: str) -> list[list[Row]]:
+    """Lists of rows, of which a text that has the term has all of one. They have about so many words together."""
+    if zone != BRIDGE and sum(len(row.words) for row in term.rows) <= most:
+        return [row.runs for row in term.rows]
     choices = [[word for word in dict.fromkeys(row.words) if word.text != "*"] for row in term.rows]
-    if sum(map(len, choices)) <= most:
-        return choices
-    shared: dict[tuple[str, Word | None], list[Word]] = {}
-    for row, words in zip(term.rows, choices, strict=True):
-        key = row.stream, words[0] if len(words) == 1 else None
-        shared[key] = [word for word in shared.get(key, words) if word in words]
-    longest = (sorted(words, key=lambda word: -len(word.text)) for words in shared.values())
-    return [words[: max(1, most // len(shared))] for words in longest]
+    if sum(map(len, choices)) > most:
+        shared: dict[tuple[str, Word | None], list[Word]] = {}
+        for row, words in zip(term.rows, choices, strict=True):
+            key = row.stream, words[0] if len(words) == 1 else None
+            shared[key] = [word for word in shared.get(key, words) if word in words]
+        longest = (sorted(words, key=lambda word: -len(word.text)) for words in shared.values())
+        choices = [words[: max(1, most // len(shared))] for words in longest]
+    return [[Row((word,)) for word in words] for words in choices]
 
 
 def alias_choices(near: Near) -> list[list[tuple[str, ...]]]:
