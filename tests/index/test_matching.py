@@ -290,3 +290,12 @@ def test_a_word_longer_than_a_server_allows_does_not_lose_its_page(index):
     assert index.write([make_file("genome.txt", f"before {'acgt' * 10_000} after {word}")]) == {}
     index.refresh()
     assert ranked(index, f"before after {word}") == ["genome.txt:1"]
+
+
+@pytest.mark.parametrize("query", ["function", '"function"'])
+def test_a_common_word_is_not_a_rare_one_where_it_is_a_part_of_a_code(index, query):
+    pages = [f"function {FILLER}"] * 8 + ["other"] * 12 + [f"function1 {FILLER}", "function, function and function"]
+    index.write([make_file("manual.pdf", *pages)])
+    index.refresh()
+    hits = ranked(index, query)
+    assert (hits[0], "manual.pdf:21" in hits) == ("manual.pdf:22", True)

@@ -6,6 +6,8 @@ from connector.index.query.marks import highlight
 from connector.index.results import Search
 from tests.support.indexed import found, make_file, ranked
 
+pytestmark = pytest.mark.parametrize("library", ["embedded", "server"], indirect=True)
+
 FILLER = "lorem ipsum dolor sit amet " * 30
 PAGES = {
     "version": "Release 4.7.2 patched",
@@ -103,12 +105,3 @@ def test_a_passage_word_for_word_comes_before_its_other_forms(library):
 def test_each_space_in_chinese_may_stand_for_punctuation_or_for_none(library):
     assert names(found(library, '"清洁地方 专业使用 磁带介质 注意 防火安全 纸质文档"')) == ["pauses"]
     assert found(library, '"清洁地方专业使用 磁带介质 注意 防火安全 纸质文档"') == []
-
-
-@pytest.mark.parametrize("query", ["function", '"function"'])
-def test_a_common_word_is_not_a_rare_one_where_it_is_a_part_of_a_code(index, query):
-    pages = [f"function {FILLER}"] * 8 + ["other"] * 12 + [f"function1 {FILLER}", "function, function and function"]
-    index.write([make_file("manual.pdf", *pages)])
-    index.refresh()
-    hits = ranked(index, query)
-    assert (hits[0], "manual.pdf:21" in hits) == ("manual.pdf:22", True)
