@@ -4,6 +4,7 @@ The time limit counts from a task's last progress, a worker's own children must 
 finished is kept. General pools such as Pebble offer none of the three.
 """
 
+import fcntl
 import json
 import logging
 import os
@@ -28,7 +29,7 @@ from connector.deadline import Deadline
 from connector.errors import PagedexError
 from connector.execution.base import Cancelled, CancelToken, Executor, T, Task, WorkerLostError
 from connector.execution.local.process import receive, receive_value, send
-from connector.model import Limits
+from connector.model import MB, Limits
 from connector.parsers.external.programs import SENT_FROM_OUTSIDE
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,11 @@ class _Worker:
         self._folder = tempfile.mkdtemp(prefix="worker-", dir=scratch)
         self._journal = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         (inbox, requests), (replies, outbox), (lifeline, held) = os.pipe(), os.pipe(), os.pipe()
+        if (
+            sys.platform == "linux"
+        ):  # else a worker waits at every 64 KB of its reply for a turn of our busy interpreter
+            with suppress(PermissionError):  # the user's pipes together are at their limit
+                fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, MB)
         self._requests, self._replies, self._held = open(requests, "wb"), open(replies, "rb"), open(held, "wb")  # noqa: SIM115
         descriptors = (inbox, outbox, self._journal.fileno(), lifeline)
         noise = sys.__stderr__ if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL
