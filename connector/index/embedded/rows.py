@@ -74,9 +74,11 @@ def write(db: sqlite3.Connection, batch: Sequence[Part]) -> bool:
     surplus = sorted(stored.keys() - pages.keys())
     changed = sorted((page, *row) for page, row in pages.items() if stored.get(page) != row[0])
     done = len(surplus) <= DELETED_AT_ONCE
+    for table in ("files", "contents"):
+        db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(known.values()))
     _put_files(db, parts, done=done)
     fulltext.delete(db, sorted([*surplus[:DELETED_AT_ONCE], *(page for page, *_ in changed if page in stored)]))
-    _insert(db, "INSERT INTO pages", [(*row, *text[: len(fulltext.STORED)]) for *row, text in changed])
+    _insert(db, "pages", [(*row, *text[: len(fulltext.STORED)]) for *row, text in changed])
     fulltext.insert(db, ((page, text) for page, _, _, text in changed))
     return done
 
@@ -99,16 +101,19 @@ def _put_files(db: sqlite3.Connection, parts: Mapping[int, Part], *, done: bool)
         }
         files.append(columns)
         contents.append((file, content.page_count, _encode(content.as_json)))
-    _insert(db, f"REPLACE INTO files ({', '.join(files[0])})", [columns.values() for columns in files])
-    _insert(db, "REPLACE INTO contents", contents)
+    _insert(db, f"files ({', '.join(files[0])})", [columns.values() for columns in files])
+    _insert(db, "contents", contents)
 
 
-def _insert(db: sqlite3.Connection, into: str, rows: Sequence[Collection[Any]]) -> None:
-    """Many rows to a statement, as `executemany` would wait for Python's global lock after each."""
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Collection[Any]]) -> None:
+    """Many rows to a statement, as `executemany` would wait for Python's global lock after each.
+
+    For a statement that could fail by itself, SQLite would copy each page that it changes to a temporary file.
+    """
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
         places = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
-        db.execute(f"{into} VALUES {places}", list(chain.from_iterable(some)))
+        db.execute(f"INSERT OR ROLLBACK INTO {table} VALUES {places}", list(chain.from_iterable(some)))
 
 
 def place(db: sqlite3.Connection, placement: Placement, numbers: range) -> bool:
