@@ -17,6 +17,7 @@ _SEPARATORS = "\t;|,"  # the rarer in ordinary text, the earlier: a tie goes to 
 _SAMPLE_CHARACTERS = 1 << 16
 _LONGEST_CELL = (1 << 31) - 1
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t ]*(?:\n|$)', re.IGNORECASE)
+_ESCAPE = re.compile(r'\\([\\"])')
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # ="00501" is how exports keep Excel off a value
 
 
@@ -34,8 +35,17 @@ def write_delimited(source: Input, out: XhtmlWriter) -> None:
     write_sheet(Sheet(None, enumerate(map(_shown, _rows(lines, separator)), 1)), out)
 
 
-def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+def _records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
+
+
+def _is_well_formed(lines: Iterable[str], separator: str) -> bool:
+    """Whether each quoted cell is closed, and ends there."""
+    try:
+        list(_records(lines, separator, strict=True))
+    except csv.Error:
+        return False
+    return True
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -49,13 +59,21 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
     width = 0
     for cells in _records(taking(), separator):
-        if len(taken) > 1 and width > 1 and (len(cells) != width or "".join(taken).count('"') % 2):
-            apart = [_line_alone(line, separator) for line in taken]
-            yield from apart if len(apart[0]) == len(apart[1]) == width else [cells]
+        is_suspect = len(taken) > 1 and width > 1 and (len(cells) != width or "".join(taken).count('"') % 2)
+        if is_suspect and (apart := _joined_rows(taken, separator, width)):
+            yield from apart
         else:
             yield cells
             width = len(cells) or width
         taken.clear()
+
+
+def _joined_rows(lines: list[str], separator: str, width: int) -> list[list[str]]:
+    """A record's lines, if they are rows of this width. Two lines of a well-formed record often are so by chance."""
+    apart = [_line_alone(line, separator) for line in lines]
+    if _is_well_formed(lines, separator):
+        return apart if len(apart) > 2 and all(len(row) == width for row in apart) else []
+    return apart if len(apart[0]) == len(apart[1]) == width else []
 
 
 def _line_alone(line: str, separator: str) -> list[str]:
@@ -92,11 +110,13 @@ def _separator(sample: str) -> str:
 def _escapes_quotes(sample: str, separator: str) -> bool:
     """Whether a backslash before a quote escapes it, as in MySQL's exports, and is not the end of a path."""
     doubled = _with_doubled_quotes(sample)
-    return doubled != sample and _agreeing_rows(doubled, separator) > _agreeing_rows(sample, separator)
+    if doubled == sample or _agreeing_rows(doubled, separator) <= _agreeing_rows(sample, separator):
+        return False
+    return _is_well_formed(_lines([doubled]), separator) or not _is_well_formed(_lines([sample]), separator)
 
 
 def _with_doubled_quotes(text: str) -> str:
-    return text.replace('\\"', '""')
+    return _ESCAPE.sub(lambda found: '""' if found[1] == '"' else found[0], text)
 
 
 def _agreeing_rows(sample: str, separator: str) -> int:

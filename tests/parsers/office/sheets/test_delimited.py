@@ -37,6 +37,7 @@ def test_however_a_table_is_saved_it_reads_the_same(tmp_path, saved):
         ("tea;1,50\njam;2,25\n", "tea\t1,50\njam\t2,25"),
         ("id,tags\n1,a;b\n2,c;d\n", "id\ttags\n1\ta;b\n2\tc;d"),
         ('a,"one, ""two""\nthree"\nb,5" pipe\n', 'a\tone, "two" three\nb\t5" pipe'),
+        ('Report,2024\nitem,"unit\nprice",total\ntea,2,4\n', "Report\t2024\nitem\tunit price\ttotal\ntea\t2\t4"),
         ('zip,town\n="00501",Holtsville\n', "zip\ttown\n00501\tHoltsville"),
     ],
 )
@@ -53,6 +54,10 @@ def test_titles_decimal_commas_and_quotes_do_not_mislead(tmp_path, saved, shown)
         ('pipe,"a, b\nc, d",3\nnut,x,5', "pipe|a, b c, d|3\nnut|x|5"),
         ('pipe,"two\nlines"\nnut,x,5', "pipe|two lines\nnut|x|5"),
         ('pipe,"say \\"hi\\", then go",3\nnut,x,5', 'pipe|say "hi", then go|3\nnut|x|5'),
+        ('pipe,"8\\", long",3\nnut,"D:\\\\",5', 'pipe|8", long|3\nnut|D:\\\\|5'),
+        ('pipe,x\nnut,"two\nlines",5', "pipe|x\nnut|two lines|5"),
+        ('pipe,"a, b\nc, d, e"\nnut,x,5', "pipe|a, b c, d, e\nnut|x|5"),
+        ('pipe,"a, b\nc, d","""x \\""y\\"", z"""', 'pipe|a, b c, d|"x \\"y\\", z"'),
         ('pipe,"C:\\parts\\",3\nnut,"D:\\",5', "pipe|C:\\parts\\|3\nnut|D:\\|5"),
     ],
 )
