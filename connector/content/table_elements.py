@@ -13,7 +13,7 @@ _LONGEST_LABEL = 40
 _WIDEST_SPAN = 1000  # as in the HTML standard
 _MOST_OPEN_SPANS = 1000
 _HIDDEN_COLUMNS = 1 << 40  # a hidden cell takes no column in a browser, so its text goes after those that are shown
-_HIDING_STYLE = re.compile(r"(?:^|[;\s])display\s*:\s*none", re.IGNORECASE)
+_DISPLAY = re.compile(r"(?:^|[;\s])display\s*:\s*([\w-]+)")
 # A table is passed on in parts when it has this many cells, or sooner if nearly all of them are empty.
 _MOST_CELLS, _MOST_SPARSE_CELLS, _SPARSE = 200_000, 4000, 20
 
@@ -27,6 +27,26 @@ class _Cell:
     has_heading: bool = False
 
 
+@dataclass(slots=True)
+class _Grid:
+    """Gives each cell its column. `column` is the one after the last cell of the open row."""
+
+    column: int = 0
+    spans: dict[int, tuple[int, int]] = field(default_factory=dict)  # first column: the column and row after the cell
+
+    def place(self, row: int, width: int, height: int) -> int:
+        while (above := self.spans.get(self.column)) is not None:
+            if above[1] <= row:
+                del self.spans[self.column]
+            else:
+                self.column = above[0]
+        first = self.column
+        self.column += width
+        if height > 1 and len(self.spans) < _MOST_OPEN_SPANS:
+            self.spans[first] = self.column, row + height
+        return first
+
+
 @dataclass
 class _Table:
     """`cells` are those of the open row, and `rows` the finished ones that have not been passed on."""
@@ -36,8 +56,8 @@ class _Table:
     in_head: bool = False
     is_layout_row: bool = False
     row_number: int = 0
-    column: int = 0
-    spans: dict[int, tuple[int, int]] = field(default_factory=dict)  # first column: the column and row after the cell
+    shown: _Grid = field(default_factory=_Grid)
+    whole: _Grid = field(default_factory=_Grid)  # as if the hidden cells were shown too
     rows: list[Row] = field(default_factory=list)
     columns: set[int] = field(default_factory=set)
     filled: int = 0
@@ -66,7 +86,7 @@ class TableReader:
             self._end_row(table)
             if tag != "tr":
                 table.in_head = tag == "thead"
-                table.spans.clear()
+                table.shown, table.whole = _Grid(), _Grid()
 
     def end(self, tag: str) -> None:
         if self._nested:
@@ -125,7 +145,8 @@ class TableReader:
             if is_header and len(table.rows) == table.marked_header:
                 table.marked_header += 1
             self._add_row(table, row)
-        table.cells, table.column, table.in_cell, table.is_layout_row = [], 0, False, False
+        table.cells, table.in_cell, table.is_layout_row = [], False, False
+        table.shown.column = table.whole.column = 0
         table.row_number += 1
 
     def _add_row(self, table: _Table, row: Row) -> None:
@@ -165,34 +186,27 @@ class TableReader:
 
 
 def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -> None:
+    width = height = 1
+    if attributes and ("colspan" in attributes or "rowspan" in attributes):
+        width = min(max(number_in(attributes, "colspan", 1), 1), _WIDEST_SPAN)
+        height = number_in(attributes, "rowspan", 1) or 1 << 30  # 0 reaches to the end of the row group
+    column = _HIDDEN_COLUMNS + table.whole.place(table.row_number, width, height)
+    if not attributes or not is_hidden(attributes):
+        column = table.shown.place(table.row_number, width, height)
+    table.cells.append(_Cell(column, is_header, []))
     table.in_cell = True
-    if attributes and is_hidden(attributes):
-        table.cells.append(_Cell(_HIDDEN_COLUMNS + len(table.cells), is_header, []))
-        return
-    while (above := table.spans.get(table.column)) is not None:
-        if above[1] <= table.row_number:
-            del table.spans[table.column]
-        else:
-            table.column = above[0]
-    table.cells.append(_Cell(table.column, is_header, []))
-    if not attributes or ("colspan" not in attributes and "rowspan" not in attributes):
-        table.column += 1
-        return
-    following = table.column + min(max(number_in(attributes, "colspan", 1), 1), _WIDEST_SPAN)
-    height = number_in(attributes, "rowspan", 1) or 1 << 30  # 0 reaches to the end of the row group
-    if height > 1 and len(table.spans) < _MOST_OPEN_SPANS:
-        table.spans[table.column] = following, table.row_number + height
-    table.column = following
 
 
 def is_hidden(attributes: Mapping[str, str]) -> bool:
-    """By the element's own attributes. Style sheets are not read."""
-    return "hidden" in attributes or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"])))
+    """By the element's own attributes, of which its last `display` decides. Style sheets are not read."""
+    if "style" in attributes and (displays := _DISPLAY.findall(attributes["style"].lower())):
+        return bool(displays[-1] == "none")
+    return "hidden" in attributes and attributes["hidden"] != "until-found"
 
 
 def _row(table: _Table, filled: list[_Cell]) -> Row:
     """A row in which every cell is hidden is folded away, and has its columns once it is opened."""
-    first = 0 if table.column else _HIDDEN_COLUMNS
+    first = 0 if table.shown.column else _HIDDEN_COLUMNS
     return sparse_row(sorted([(cell.column - first, " ".join(map(_text, cell.blocks))) for cell in filled]))
 
 
@@ -209,7 +223,7 @@ def _has_header(table: _Table) -> bool:
         return bool(table.marked_header)
     first = table.rows[0]
     is_labels = len(first) > 2 and max(map(len, first.values())) <= _LONGEST_LABEL and bool(find_header([first]))
-    return is_labels and table.column == len(table.cells) > 1
+    return is_labels and table.whole.column == len(table.cells) > 1
 
 
 def _text(block: Block) -> str:

@@ -74,6 +74,23 @@ def test_a_hidden_cell_takes_no_column_and_its_text_follows_the_row(pages, optio
     assert page.text == "Name\tDebit\tCredit\tId\nAcme\t500\t20\t17\n\t700\t30\t18\nFolded\t1\t2"
 
 
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        (
+            "<tr><td rowspan=2>Acme<td hidden>17<td>5<td hidden>90<tr><td hidden>18<td>6<td hidden>91",
+            "Acme|5|17|90\n|6|18|91",
+        ),
+        ("<tr><td>Acme<td hidden>17<td>5<td hidden>90<tr><td colspan=3>Sum<td hidden>90", "Acme|5|17|90\nSum|||90"),
+        ('<tr><td style="display:none;display:table-cell">Acme<td hidden>17<td>5<td hidden>90', "Acme|5|17|90"),
+        ("<tr><td hidden=until-found>Acme<td hidden>17<td>5<td hidden>90", "Acme|5|17|90"),
+    ],
+)
+def test_a_hidden_value_stays_under_its_hidden_name(pages, rows, shown):
+    [page] = pages(f"<table><tr><th>Name<th hidden>Id<th>Price<th hidden>Cost{rows}</table>")
+    assert page.text.replace("\t", "|") == f"Name|Price|Id|Cost\n{shown}"
+
+
 TAGS = ["table", "tr", "td", "td colspan=3", "th rowspan=2", "thead", "p", "h2", "ul", "li", "pre", "br", "caption"]
 MARKUP = [f"<{tag}>" for tag in TAGS] + [f"</{tag}>" for tag in ("table", "tr", "td", "p", "h2", "ul", "pre")]
 
