@@ -96,7 +96,7 @@ class Cells:
                 return _shown_date(saved, code)
         except ValueError:  # some exports save `n/a` as a number
             return saved
-        return _BOOLEANS.get(saved, saved) if kind == "b" else saved
+        return _BOOLEANS.get(saved.strip(), saved) if kind == "b" else saved
 
 
 def rich_text(element: etree._Element) -> str:

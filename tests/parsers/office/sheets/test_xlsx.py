@@ -123,6 +123,7 @@ def test_a_number_that_is_none_is_shown_as_saved(small):
         ('t="d" s="2"><v>PT36H15M</v>', "36:15"),
         ('t="d"><v>soon</v>', "soon"),
         ('t="b"><v>true</v>', "TRUE"),
+        ('t="b"><v> 0 </v>', "FALSE"),
         ('t="e"><f>1/0</f><v>#DIV/0!</v>', "#DIV/0!"),
         ('t="inlineStr"><is><t>a_x0026_b</t></is>', "a&b"),
     ],
