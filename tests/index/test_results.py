@@ -91,3 +91,12 @@ def test_a_hit_holds_the_document_that_an_export_gives(index):
     found = [hit.document for hit in index.search_all(Search("word", sort="name"))]
     assert len(found) == 3
     assert found == sorted(index.export(), key=lambda each: (each["file"]["filename"], each["page"]["number"]))
+
+
+def test_a_change_to_one_hit_leaves_the_others_as_they_were(library):
+    [file] = library.search(Search("quick brown fox")).files
+    first, second, _ = file.hits
+    first.document["path"]["virtual"] = "/changed"
+    first.document["parse"].clear()
+    assert second.document["path"]["virtual"] == "/order.pdf"
+    assert second.document["parse"]["status"] == "ok"

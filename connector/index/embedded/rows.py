@@ -12,7 +12,7 @@ from connector.index.base import PageSpan
 from connector.index.embedded import fulltext
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.page_text import PageText, texts
-from connector.model import MAX_PAGE_NUMBER, Document, Page
+from connector.model import MAX_PAGE_NUMBER, Page
 
 # A transaction takes about a second at most, so that a large file keeps no other writer waiting.
 DELETED_AT_ONCE = 500  # pages
@@ -167,14 +167,15 @@ def read(db: sqlite3.Connection, span: PageSpan) -> Iterator[PageDocument]:
 
 def read_file(db: sqlite3.Connection, file: int) -> tuple[Content, Placement]:
     pages, content, placement = read_file_json(db, file)
-    return Content.from_json(content | {"page": {"count": pages}}), Placement.from_json(placement)
+    counted = json.loads(content) | {"page": {"count": pages}}
+    return Content.from_json(counted), Placement.from_json(json.loads(placement))
 
 
-def read_file_json(db: sqlite3.Connection, file: int) -> tuple[int, Document, Document]:
-    """Its page count, its content and its placement."""
+def read_file_json(db: sqlite3.Connection, file: int) -> tuple[int, str, str]:
+    """Its page count, and its content and placement as JSON text."""
     stored = "SELECT page_count, fields, placement FROM files JOIN contents USING (id) WHERE id = ?"
     pages, content, placement = db.execute(stored, (file,)).fetchone()
-    return pages, json.loads(content), json.loads(placement)
+    return pages, content, placement
 
 
 def page_of(fields: str, body: str) -> Page:

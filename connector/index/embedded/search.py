@@ -136,11 +136,12 @@ def _copies(db: sqlite3.Connection, shown: dict[str, int]) -> dict[str, list[str
 
 
 def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
-    """A hit holds JSON, as do the tables, so no `PageDocument` is made in between."""
+    """A hit holds JSON, as do the tables, so no `PageDocument` is made in between. Hits share no value."""
     for file, pages in groupby(ranked, lambda row: row[0] >> PAGE_BITS):
         count, content, placement = rows.read_file_json(db, file)
         for page, score in pages:
             fields, *stored = db.execute(_PAGE, (page,)).fetchone()
             text = PageText(*stored)
-            document = document_json(text.body, json.loads(fields) | {"count": count}, content, placement)
+            counted = json.loads(fields) | {"count": count}
+            document = document_json(text.body, counted, json.loads(content), json.loads(placement))
             yield ranking.make_hit(marker, score, document, text)
