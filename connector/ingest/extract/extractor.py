@@ -2,7 +2,7 @@
 
 import itertools
 import shutil
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -182,15 +182,17 @@ class _Extraction:
         executor, threads = self.extractor.executor, self.runner.threads
         together = executor.is_local and not self.runner.keep_xhtml
         most = min(FILES_AT_ONCE, len(members) // (2 * executor.size)) if together else 1
-        groups = threads.map(self._prefetch, _groups(members, most), waits=lambda group: len(group) > 1)
-        readings = itertools.chain.from_iterable(groups)
+        # Small members are compared with the stored ones here, as threads would only compete for the ledger.
+        groups = ((group, [self.keep(*each) for each in group if len(group) > 1]) for group in _groups(members, most))
+        prefetched = threads.map(lambda group: self._prefetch(*group), groups, waits=lambda group: None in group[1])
+        readings = itertools.chain.from_iterable(prefetched)
         return threads.map(lambda reading: reading.finish(), readings, waits=lambda reading: reading.waits)
 
-    def _prefetch(self, group: list[_Named]) -> list[_Reading]:
-        """Archives are left packed, so that no more is unpacked ahead of the budget than for large members."""
+    def _prefetch(self, group: list[_Named], sizes: list[Sequence[int] | None]) -> list[_Reading]:
+        """`sizes` are the answers of `keep`. Archives stay packed, so little is unpacked ahead of the budget."""
         if len(group) == 1:
             return [_Reading(partial(self._keep_or_read, *group[0]))]
-        reader, sizes = self.extractor.small_file_reader(self.runner.token), [self.keep(*each) for each in group]
+        reader = self.extractor.small_file_reader(self.runner.token)
         examined = reader.examine(
             {at: (spooled.path, member) for at, (member, spooled) in enumerate(group) if sizes[at] is None}
         )
