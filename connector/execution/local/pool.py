@@ -55,9 +55,7 @@ class _Worker:
         self._folder = tempfile.mkdtemp(prefix="worker-", dir=scratch)
         self._journal = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         (inbox, requests), (replies, outbox), (lifeline, held) = os.pipe(), os.pipe(), os.pipe()
-        if (
-            sys.platform == "linux"
-        ):  # else a worker waits at every 64 KB of its reply for a turn of our busy interpreter
+        if sys.platform == "linux":  # at the usual 64 KB, a long reply keeps waiting for the busy coordinator
             with suppress(PermissionError):  # the user's pipes together are at their limit
                 fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, MB)
         self._requests, self._replies, self._held = open(requests, "wb"), open(replies, "rb"), open(held, "wb")  # noqa: SIM115
