@@ -9,7 +9,7 @@ from itertools import groupby
 
 from connector.documents import document_json
 from connector.index import ranking
-from connector.index.embedded import access, facets, filtering, fulltext, matching, rows
+from connector.index.embedded import access, adjusting, facets, filtering, fulltext, matching, rows
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.embedded.vocabulary import Vocabulary
 from connector.index.page_text import PageText
@@ -104,7 +104,9 @@ class _Lookup:
 
 def _find(db: sqlite3.Connection, query: Query, request: Search) -> None:
     """Fill `hits` with the matching pages of the files that may be searched."""
-    matching.find(db, query, request.scope)
+    matcher = matching.Matcher(db, request.scope)
+    matching.find(matcher, query, request.scope)
+    adjusting.adjust(db, matcher, query, request.scope)
     access.hide(db, request.visibility)
     values = filtering.Parameters()
     if allowed := " AND ".join(filtering.restriction(request, values.bind)):
