@@ -28,9 +28,10 @@ def highlight(query: str, text: str, language: str = DEFAULT_LANGUAGE, synonyms:
 
     A phrase that the page lacks is marked as far as it goes at the page's end, before any footer.
     """
-    parsed, page = parse_query(query, synonyms=synonyms), Analyzed(text, language)
-    marks = Marker(parsed).marks(text, language)
-    return marks or Marker(loosened(parsed, partial(positions.occurs, text=page))).marks(text, language)
+    parsed, occurs = parse_query(query, synonyms=synonyms), partial(positions.occurs, text=Analyzed(text, language))
+    if not all(map(occurs, parsed.terms)):
+        parsed = loosened(parsed, occurs)
+    return Marker(parsed).marks(text, language)
 
 
 class Marker:

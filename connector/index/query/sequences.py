@@ -5,13 +5,15 @@ punctuation, as whoever quotes a passage from memory may start in the middle of 
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from connector.errors import QueryError
 from connector.index.query.readings import read_term
 from connector.index.query.tree import And, Node, Query, Row, Term, Together, Typed, Word, all_of, any_of, leaves
+from connector.language.folding import fold_name
 
 PASSAGE_WORDS = 5
 """So many typed words name a passage. Fewer are never read loosely: `"5 mg"` must never find `0.5 mg`."""
@@ -19,6 +21,9 @@ PASSAGE_WORDS = 5
 _MOST_SIGNED_ROWS = 8
 _TYPED_WORD = re.compile(r"[^\W_]\S*")
 _STARTS_WITH_DIGIT = re.compile("[0-9]").match
+_CUT_BEFORE = re.compile(r"[.,…(\[ ]*[0-9]").match
+_CUT_AFTER = re.compile("[0-9][.,… ]*$").search
+_WITH_A_MINUS = re.compile(r"\b([a-z]+)[-−–](?!\w)")
 _SHORT_NAME = re.compile("[a-z]{1,2}").fullmatch
 _GROUP = re.compile("[0-9]{3}").fullmatch
 _FIRST_GROUP = re.compile("[1-9][0-9]{0,2}").fullmatch
@@ -77,39 +82,46 @@ def loosened(query: Query, occurs: Callable[[Term], bool]) -> Query:
 
 
 def _loose_readings(term: Term) -> Iterator[Term]:
-    """The second has wildcards, and so costs more: `10,000` is one token, in which a phrase may start or end."""
-    rows = [row._replace(words=_with_variants(row.words)) for row in term.rows if not row.is_alias]
-    if not set(loose := [*rows, *list(_with_a_sign(rows[0]))[:_MOST_SIGNED_ROWS]]).issubset(term.rows):
+    """The second has wildcards, and so costs more: `10,000` is one token, in which a phrase may start or end.
+
+    Whoever typed a sign has not left one out there: `$500` is no part of `$1,500`, and `A-` is not `A+`.
+    """
+    text = fold_name(term.text).strip()
+    is_cut_before, is_cut_after = bool(_CUT_BEFORE(text)), bool(_CUT_AFTER(text))
+    signed = set(_WITH_A_MINUS.findall(text))
+    rows = [row._replace(words=_with_variants(row.words, signed)) for row in term.rows if not row.is_alias]
+    if is_cut_before:
+        rows = [row._replace(words=(row.words[0].or_after_a_point, *row.words[1:])) for row in rows]
+    if not set(loose := [*rows, *islice(_with_a_sign(rows[0], signed), _MOST_SIGNED_ROWS)]).issubset(term.rows):
         yield replace(term, rows=tuple(loose))
-    if grouped := tuple(_in_grouped_numbers(rows[0])):
-        yield replace(term, rows=grouped)
+    words, grouped = rows[0].words, []
+    if is_cut_before and _GROUP(words[0].text):
+        grouped.append(rows[0]._replace(words=(Word("pattern", f"*{words[0].text}"), *words[1:])))
+    if is_cut_after and _FIRST_GROUP(words[-1].text):
+        grouped.append(rows[0]._replace(words=(*words[:-1], Word("pattern", f"{words[-1].text}???"))))
+    if grouped:
+        yield replace(term, rows=tuple(grouped))
 
 
-def _with_variants(words: Sequence[Word]) -> tuple[Word, ...]:
-    first, *others = (
-        word._replace(variants=(f"{word.text}++", f"{word.text}#")) if _SHORT_NAME(word.text) else word
+def _with_variants(words: Sequence[Word], signed: Container[str]) -> tuple[Word, ...]:
+    return tuple(
+        word._replace(variants=(f"{word.text}++", f"{word.text}#"))
+        if _SHORT_NAME(word.text) and word.text not in signed
+        else word
         for word in words
     )
-    return (first.or_after_a_point if _STARTS_WITH_DIGIT(first.text) else first, *others)
 
 
-def _with_a_sign(row: Row) -> Iterator[Row]:
+def _with_a_sign(row: Row, signed: Container[str]) -> Iterator[Row]:
     """The signs that are tokens of their own, as in `§ 12`, `A+` and `Notepad++`."""
     words = row.words
     for at in range(1, len(words)):
         before = words[at - 1].text
         signs = ["§", "¶"] if _STARTS_WITH_DIGIT(words[at].text) else []
-        signs += ["+" if len(before) == 1 else "++"] if before.isascii() and before.isalpha() else []
+        if before.isascii() and before.isalpha() and before not in signed:
+            signs.append("+" if len(before) == 1 else "++")
         if signs:
             yield row._replace(words=(*words[:at], Word("exact", signs[0], variants=(*signs[1:],)), *words[at:]))
-
-
-def _in_grouped_numbers(row: Row) -> Iterator[Row]:
-    words = row.words
-    if _GROUP(words[0].text):
-        yield row._replace(words=(Word("pattern", f"*{words[0].text}"), *words[1:]))
-    if _FIRST_GROUP(words[-1].text):
-        yield row._replace(words=(*words[:-1], Word("pattern", f"{words[-1].text}???")))
 
 
 def _with_reading(query: Query, typed: Sequence[Typed], reading: Term) -> Query:
