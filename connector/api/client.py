@@ -110,7 +110,7 @@ class Pagedex:
         sort: Sort = "relevance",
         reader: str | None = None,
     ) -> Iterator[Hit]:
-        """Every matching page."""
+        """Every matching page. Each has the `notes` on how the query was read."""
         return self._retriever.for_reader(reader).search_all(Search(query, scope, sort=sort, match=match))
 
     def pages(self, file_id: str, first: int = 1, last: int | None = None, *, reader: str | None = None) -> list[Page]:

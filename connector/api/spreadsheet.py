@@ -9,7 +9,7 @@ from io import StringIO
 from connector.index.labels import date_of, meta_values
 from connector.index.results import Hit
 
-COLUMNS = ("path", "page", "label", "heading", "snippet", "title", "author", "date", "source", "score", "url")
+COLUMNS = ("path", "page", "label", "heading", "snippet", "title", "author", "date", "source", "score", "url", "notes")
 
 _LONGEST_CELL = 32_000  # Excel holds 32,767 characters
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -30,6 +30,7 @@ def _cells(hit: Hit) -> Iterable[object]:
         *(document["path"]["real"], page["number"], page.get("label"), page.get("heading"), hit.snippet),
         *("; ".join(meta_values(meta, key)) for key in ("title", "author")),
         *(date_of(document).replace("T", " ").removesuffix("Z"), document["source"], round(hit.score, 4), hit.url),
+        " ".join(hit.notes),
     )
 
 

@@ -1,6 +1,7 @@
 """What counts for how much in a score, and the parts of a result that both indexes build alike."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from connector.blocks.lines import heading_at
 from connector.index.page_text import FILE_NAME, PageText, labelled
@@ -56,6 +57,10 @@ def make_hit(marker: Marker, score: float, document: Document, text: PageText) -
             marks = tuple((start + len(opening), end + len(opening)) for start, end in snippet[1])
             return Hit(score, opening + snippet[0], marks, document, label)
     return Hit(score, *excerpt(text.body, (0, 0), []), document)
+
+
+def with_notes(hits: Iterator[Hit], notes: tuple[str, ...]) -> Iterator[Hit]:
+    return (replace(hit, notes=notes) for hit in hits) if notes else hits
 
 
 def _set_heading(page: Document, text: str, offset: int) -> None:

@@ -53,6 +53,7 @@ class Hit:
     """A matching page. `snippet` is plain text, and `highlights` are the (start, end) of the matches in it.
 
     If the match is not in the page's text, `found_in` says where, such as `file name` or `title`, as does the snippet.
+    A hit from `search_all` has the `notes` on how the query was read, as there are no `Results` to hold them.
     """
 
     score: float
@@ -60,6 +61,7 @@ class Hit:
     highlights: tuple[tuple[int, int], ...]
     document: Document
     found_in: str | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def file_id(self) -> str:
@@ -96,6 +98,7 @@ class Hit:
             "highlights": [list(span) for span in self.highlights],
             "url": self.url,
             **({"found_in": self.found_in} if self.found_in else {}),
+            **({"notes": list(self.notes)} if self.notes else {}),
             **{key: self.document[key] for key in ("page", "file", "path", "source")},
         }
 

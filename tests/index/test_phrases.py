@@ -1,7 +1,11 @@
 """Words that are typed in a row find the page that has them so, whatever punctuation it has among them."""
 
+import csv
+from codecs import iterdecode
+
 import pytest
 
+from connector.api.spreadsheet import csv_lines
 from connector.index.query.marks import highlight
 from connector.index.results import Search
 from tests.support.indexed import found, make_file, ranked
@@ -92,6 +96,28 @@ def test_a_loose_reading_keeps_the_other_conditions_and_is_marked(library):
     (hit,) = library.search(Search(phrase)).hits
     for text, spans in ((hit.snippet, hit.highlights), (hit.text, highlight(phrase, hit.text))):
         assert [text[start:end] for start, end in spans] == [".2 Installing the base system"]
+
+
+@pytest.mark.parametrize("query", ['"5 mg twice every day" euros', "5 mg twice every day"])
+def test_a_loose_reading_is_marked_on_the_page_beside_other_words(query, library):
+    (hit,) = library.search(Search(query)).hits
+    assert ".5 mg twice every day" in [hit.text[start:end] for start, end in highlight(query, hit.text)]
+
+
+def test_a_typed_sign_is_not_read_as_a_missing_one(library):
+    typed = ["$5 mg twice every day", "-5 mg twice every day", "€000 dollars for each visitor"]
+    typed += ["each visitor or about 25%", "grade A- eggs are sold", "known issues with C− libraries"]
+    assert {words: found(library, f'"{words}"') for words in typed} == {words: [] for words in typed}
+    assert names(found(library, '"... 2 installing the base system."')) == ["heading"]
+
+
+def test_streamed_hits_and_their_csv_carry_the_note(library):
+    for query, count in {'"5 mg twice every day"': 1, '"0.5 mg twice every day"': 0}.items():
+        (hit,) = library.search_all(Search(query))
+        (row,) = csv.DictReader(iterdecode(csv_lines([hit]), "utf-8-sig"))
+        assert len(hit.notes) == count
+        assert list(hit.notes) == hit.as_json().get("notes", []) == notes(library, query)
+        assert row["notes"] == "".join(hit.notes)
 
 
 def test_a_word_that_is_typed_twice_counts_twice_in_a_row(library):

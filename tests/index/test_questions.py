@@ -109,9 +109,19 @@ def test_filters_and_exclusions_bind(library, question, pages):
     assert sorted(best(library, question)) == pages
 
 
-def test_an_exclusion_inside_a_question_is_pointed_out(library):
-    (note,) = library.search(Search("What does notice -draft do?", match="best")).notes
-    assert note.startswith("Pages with draft were left out.")
+@pytest.mark.parametrize(
+    ("question", "excluded"),
+    [
+        ("What does notice -draft do?", "draft"),
+        ("Give notice with -regexp or -glob, but mostly -regexp.", "regexp or glob"),
+        ('What is the notice? NOT draft -"2017" -type:txt', 'draft or "2017"'),
+    ],
+)
+def test_the_words_that_a_question_excludes_are_named(library, question, excluded):
+    request = Search(question, match="best")
+    (note,) = library.search(request).notes
+    assert note.startswith(f"Pages with {excluded} were left out.")
+    assert {hit.notes for hit in library.search_all(request)} == {(note,)}
 
 
 def test_a_minus_that_excludes_nothing_is_pointed_out(library):

@@ -50,12 +50,12 @@ def best_files(db: sqlite3.Connection, request: Search, vectors: VectorStore) ->
 
 
 def every_page(db: sqlite3.Connection, request: Search, vectors: VectorStore) -> Iterator[Hit]:
-    _, marker = _match(db, request, vectors)
+    query, marker = _match(db, request, vectors)
     order = _ORDERS.get(request.sort, "NULL") if request.in_page_order else "2 DESC"
     joined = f"hits CROSS JOIN files ON files.id = hits.id >> {PAGE_BITS}"
     ranked = db.execute(f"SELECT hits.id, {matching.SCORE} FROM {joined} ORDER BY {order}, path, file_id, hits.id")
     try:
-        yield from _hits(db, marker, ranked)
+        yield from ranking.with_notes(_hits(db, marker, ranked), query.notes)
     finally:
         ranked.close()
 

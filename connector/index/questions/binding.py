@@ -11,6 +11,7 @@ from connector.index.query.tree import ALWAYS, Node
 from connector.language.stopwords import STOP_WORDS
 
 _IN_A_QUESTION = re.compile(r"[^.!]*[?？]")
+_TEXT = {"word", "phrase"}
 _LAST_MARKS = "?？؟!！.。,，、;"
 # No space follows the end of a sentence in Chinese or Japanese.
 _BEFORE_BINDING = re.compile(rf"(?<=[?？。，、])(?=-?(?:{'|'.join(NAMES)})[:：]\S|[-－][^\W\d])")
@@ -26,6 +27,7 @@ def divide(typed: str, is_tag_key: Callable[[str], bool]) -> Divided:
     check_length(typed)
     typed, lexemes = _without_stray_quotes(_BEFORE_BINDING.sub(" ", typed), is_tag_key)
     binding: list[Lexeme] = []
+    excluded: list[str] = []
     notes: list[str] = []
     at = 0
     while at < len(lexemes):
@@ -35,11 +37,13 @@ def divide(typed: str, is_tag_key: Callable[[str], bool]) -> Divided:
             continue
         if lexemes[at - 1].kind == "or" and binding and binding[-1].end == lexemes[at - 2].end:
             binding.append(lexemes[at - 1])
-        if lexemes[at].kind == "minus" and _IN_A_QUESTION.match(typed, lexemes[at].start):
-            excluded = typed[lexemes[at + 1].start : lexemes[end - 1].end].rstrip(_LAST_MARKS)
-            notes.append(f"Pages with {excluded} were left out. Without the minus, it is a part of the question.")
+        if lexemes[at].kind in {"minus", "not"} and any(each.kind in _TEXT for each in lexemes[at:end]):
+            excluded.append(typed[lexemes[at + 1].start : lexemes[end - 1].end].rstrip(_LAST_MARKS))
         binding += [_without_punctuation(typed, lexeme) for lexeme in lexemes[at:end]]
         at = end
+    if excluded:
+        listed = " or ".join(dict.fromkeys(excluded))
+        notes.append(f"Pages with {listed} were left out. Without a minus or NOT, a word is a part of the question.")
     if not binding:
         return Divided(typed, ALWAYS, tuple(notes))
     text = list(typed)
@@ -80,7 +84,7 @@ def _end_of_binding(typed: str, lexemes: Sequence[Lexeme], at: int) -> int | Non
     if lexeme.kind == "open":
         end = _end_of_group(lexemes, at)
         kinds = {each.kind for each in lexemes[at:end]}
-        return end if "filter" in kinds and not kinds & {"word", "phrase"} else None
+        return end if "filter" in kinds and not kinds & _TEXT else None
     if lexeme.kind not in {"minus", "not"} or not following:
         return None
     if following.kind in {"filter", "open"} and (end_of_filters := _end_of_binding(typed, lexemes, at + 1)):

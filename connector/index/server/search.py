@@ -76,11 +76,10 @@ def best_files(reader: Reader, request: Search, vectors: VectorStore) -> Results
 
 
 def every_page(reader: Reader, request: Search, vectors: VectorStore) -> Iterator[Hit]:
-    _, marker, pages = _match(reader, request, languages_of(reader), vectors)
+    query, marker, pages = _match(reader, request, languages_of(reader), vectors)
     order = [_ORDERS.get(request.sort, "file.id") if request.in_page_order else "_score", *_THEN]
     body = {"query": pages(), "sort": order, "track_scores": True, "_source": _FOR_A_HIT}
-    for hit in reader.scroll(body):
-        yield _hit(marker, hit)
+    yield from ranking.with_notes((_hit(marker, hit) for hit in reader.scroll(body)), query.notes)
 
 
 def _match(
