@@ -1,10 +1,10 @@
 """Each weight of the page model decides one of these cases. A page holds 27 lines, which are counted from 0."""
 
 from dataclasses import replace
-from zipfile import ZipFile
 
 import pytest
 
+from connector.parsers.office.ooxml.package import OoxmlPackage
 from connector.parsers.office.word.breaks import is_stale, weighed_breaks
 from connector.parsers.office.word.layout import lay_out
 from connector.parsers.office.word.package import Package
@@ -15,7 +15,7 @@ from tests.support.word import docx, lines
 @pytest.fixture
 def layout(tmp_path):
     def layout(count, *, markers=(), silent=(), guessed=False, total=None):
-        with ZipFile(docx(tmp_path / "a.docx", lines(1, count))) as archive:
+        with OoxmlPackage(docx(tmp_path / "a.docx", lines(1, count))) as archive:
             found = lay_out(replace(Reader(Package(archive)).read(), saved_pages=total))
         for index, line in enumerate(found.lines):
             line.marker, line.silent, line.guess = index in markers, index in silent, line.height * guessed
