@@ -284,3 +284,11 @@ def test_a_cancelled_search_stops_inside_sqlite_and_the_next_one_works(index, mo
         cancellation.run(lambda: index.search(Search("word")))
     monkeypatch.undo()
     assert ranked(index, "word") == ["kept.pdf:1"]
+
+
+def test_threads_that_all_find_no_index_make_one_together(tmp_path):
+    with ThreadPoolExecutor(8) as threads:
+        for attempt in range(60):
+            with EmbeddedIndex(tmp_path / str(attempt) / "index.sqlite") as index:
+                stamps = [threads.submit(index.prepare) for _ in range(8)]
+                assert len({stamp.result() for stamp in stamps}) == 1

@@ -62,8 +62,11 @@ class Database:
         self._writer = threading.Lock()  # SQLite's own waiting polls, and would miss the gaps in a long write
 
     def create(self, stamp: Stamp) -> None:
-        """Make the tables, unless another process has just done so."""
-        with self._faults():
+        """Make the tables, unless another thread has just done so.
+
+        It takes its turn with the writers, because the first one's change to WAL mode fails rather than waits.
+        """
+        with self._writer, self._faults():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(self._connect("rwc")) as db:
                 db.execute("PRAGMA page_size = 16384")
