@@ -239,6 +239,20 @@ def test_after_much_writing_the_segments_are_merged_and_nothing_else_changes(ind
     assert found.total_files == 2
 
 
+def test_a_merge_takes_only_the_deleted_words_out_of_the_vocabulary(index, path):
+    def vocabulary():
+        with closing(sqlite3.connect(path)) as db:
+            return {word for (word,) in db.execute("SELECT word FROM vocabulary")}
+
+    index.write([make_file("odd.txt", "C++ and C# in § 12, not Müller's O'Neil, v1.2b, AND near 東京 мир")])
+    before = vocabulary()
+    index.write([gone := make_file("gone.txt", "zebra word")])
+    assert "zebra" in vocabulary()
+    index.delete([span(gone)])
+    index.refresh()
+    assert vocabulary() == before
+
+
 def test_space_is_given_back_after_a_large_deletion(index, path):
     index.close()
     before = path.stat().st_size

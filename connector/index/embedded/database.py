@@ -34,10 +34,12 @@ CREATE TABLE contents (id INTEGER PRIMARY KEY, page_count INTEGER NOT NULL, fiel
 CREATE TABLE pages (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, fields TEXT NOT NULL, {", ".join(fulltext.STORED)})
 """
 # Searches work in the temporary tables. Making them in each would have SQLite read its whole schema again.
+# A checkpoint comes after several commits, which have mostly changed the same blocks.
 # `own` is the score of a page's own text, and `context` that of its file's path, title and heading.
 _FOR_EACH_CONNECTION = f"""
 PRAGMA synchronous = FULL;
 PRAGMA cache_size = -32768;
+PRAGMA wal_autocheckpoint = 3000;
 PRAGMA journal_size_limit = {64 << 20};
 CREATE TEMP TABLE hits (id INTEGER PRIMARY KEY, own REAL, context REAL, step INTEGER);
 CREATE TEMP TABLE searched (id INTEGER PRIMARY KEY);

@@ -131,7 +131,8 @@ def merge(transaction: Callable[[], AbstractContextManager[sqlite3.Connection]])
                 db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (step,))
                 step, changes = _MERGE_STEP, db.total_changes - before
     with transaction() as db:
-        db.execute("DELETE FROM vocabulary WHERE NOT EXISTS (SELECT 1 FROM words_counts WHERE term = word)")
+        first_page = """SELECT 1 FROM words WHERE words MATCH '"' || vocabulary.word || '"'"""
+        db.execute(f"DELETE FROM vocabulary WHERE NOT EXISTS ({first_page})")
 
 
 def stored_text(db: sqlite3.Connection, page: int) -> PageText | None:

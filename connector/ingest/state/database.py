@@ -83,6 +83,9 @@ class Database:
             message = f"{self.path} has format {self.format}, and this Pagedex reads formats up to {FORMAT}"
             raise StoreError(message, "upgrade Pagedex")
         self._db.execute("PRAGMA synchronous = FULL")
+        # Checksums come in no order, so each batch changes many blocks, and mostly the same ones as the last.
+        self._db.execute("PRAGMA cache_size = -16384")
+        self._db.execute("PRAGMA wal_autocheckpoint = 8000")
         if self.format == 0 and create:
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.executescript(_SCHEMA)

@@ -14,6 +14,8 @@ from connector.ingest.sync.report import Problem
 BATCH_WEIGHT = 4_000_000
 BATCH_SECONDS = 0.5
 
+# Checksums and ids come in no order, so a commit rewrites much of their indexes. A long pass commits less often.
+_LONG_PASS_SECONDS, _BATCH_SECONDS_OF_A_LONG_PASS = 10, 1.5
 _MOST_WEIGHT = 3 * BATCH_WEIGHT  # so that the workers go on while a long file is written
 _DOCUMENT_WEIGHT = 2000
 
@@ -71,7 +73,7 @@ class Batches:
         self._changed = Condition()
         self._items: list[Item] = []
         self._weight = 0
-        self._due = 0.0
+        self._began, self._due = time.monotonic(), 0.0
         self._error: BaseException | None = None
 
     def put(self, item: Item) -> None:
@@ -82,7 +84,8 @@ class Batches:
                 self._changed.wait(0.2)
                 self._visits.check()
             if not self._items:
-                self._due = time.monotonic() + BATCH_SECONDS
+                is_long = (now := time.monotonic()) - self._began > _LONG_PASS_SECONDS
+                self._due = now + (_BATCH_SECONDS_OF_A_LONG_PASS if is_long else BATCH_SECONDS)
             self._items.append(item)
             self._weight += weight
             if self._weight >= BATCH_WEIGHT:
