@@ -17,6 +17,7 @@ from connector.api.requests import IndexRequest, carry_out, source_to_remove, ta
 from connector.config import Settings
 from connector.daemon.following import FollowedSources
 from connector.daemon.logs import log_error, log_pass
+from connector.daemon.memory import release_freed_memory
 from connector.daemon.metrics import Counters
 from connector.daemon.schedule import Schedule, back_off
 from connector.daemon.work import RunningWork, Work
@@ -192,6 +193,7 @@ class Engine:
         for source, path in self.indexer.ledger.retries(self._retried_until, until):
             self.schedule.changed(source, [path], time.monotonic())
         self._retried_until = until
+        release_freed_memory()
 
     def _list(self, name: str, work: Work) -> None:
         if not (target := self.followed.targets().get(name)):
