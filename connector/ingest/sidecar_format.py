@@ -127,7 +127,7 @@ def _flattened(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[str, st
 def _refuse_cut_value(node: yaml.Node) -> None:
     """To YAML the end of `matter: Case #12` is a comment, and so is all of the value in `tags: #urgent`."""
     end, sign = node.end_mark, _NUMBER_SIGN if node.value else _HASHTAG
-    if isinstance(node, yaml.ScalarNode) and not node.style and sign.match(end.buffer or "", end.pointer):
+    if isinstance(node, yaml.ScalarNode) and not node.style and sign.match(end.buffer or "", end.pointer or 0):
         raise ValueError(f"the # in line {end.line + 1} starts a comment: put the value in quotes, or a space after #")
 
 
