@@ -15,12 +15,13 @@ from connector.content.metadata import Metadata
 from connector.content.sections import Sections
 from connector.errors import TooLargeError
 from connector.parsers.markup.html_text import write_html
+from connector.parsers.markup.markdown_tables import whole_tables
 from connector.parsers.markup.properties import add_property
 
 MAX_DEPTH = 60
 """How deep blocks may nest. A list and its item count as one each."""
 
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1}).enable(["table", "strikethrough"])
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1}).enable(["table", "strikethrough"]).use(whole_tables)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.{0,20000}?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 _TAG_NAME = re.compile(r"\s*</?([\w-]*)")
