@@ -19,6 +19,11 @@ _LONGEST_CELL = (1 << 31) - 1
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t ]*(?:\n|$)', re.IGNORECASE)
 _ESCAPE = re.compile(r'\\([\\"])')
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # ="00501" is how exports keep Excel off a value
+_COLUMN_NAME = re.compile(r'(?!#)(?=.*[^\W\d])(?:[^\t;|,]+|"[^"]+")')
+_DECIMAL = re.compile(
+    r"(?!(?:19|20)\d\d,(?:19|20)\d\d$)"  # two years name two columns
+    r"[-+−]?(?:[€$£]\s?)?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.\s]\d{3})+),\d+(?:[Ee][-+]?\d+)?-?(?:\s?[€$£%]|\s[^\W\d]{1,3})?"
+)
 
 
 def write_delimited(source: Input, out: XhtmlWriter) -> None:
@@ -104,7 +109,18 @@ def _shown(cells: list[str]) -> Row:
 
 def _separator(sample: str) -> str:
     """The one that gives the most rows the same number of cells. `csv.Sniffer` is misled by a title or a note."""
-    return max(_SEPARATORS, key=partial(_agreeing_rows, sample))
+    separator = max(_SEPARATORS, key=partial(_agreeing_rows, sample))
+    return ";" if separator == "," and _is_column_of_decimals(sample) else separator
+
+
+def _is_column_of_decimals(sample: str) -> bool:
+    """Whether one name stands right above numbers that hold all the commas. Excel writes no semicolon in one column."""
+    lines = [line.strip() for line in sample.lstrip().split("\n")]
+    if len(sample) == _SAMPLE_CHARACTERS:
+        lines.pop()  # it may be cut short
+    if len(lines) < 2 or not lines[1] or not _COLUMN_NAME.fullmatch(lines[0]):
+        return False
+    return all(_DECIMAL.fullmatch(line) for line in lines[1:] if "," in line)
 
 
 def _escapes_quotes(sample: str, separator: str) -> bool:

@@ -46,6 +46,42 @@ def test_titles_decimal_commas_and_quotes_do_not_mislead(tmp_path, saved, shown)
 
 
 @pytest.mark.parametrize(
+    "saved",
+    [
+        "Betrag\n12,50\n7,25",
+        "Betrag in €\n-1.234,50\n7\n0,5\n#NV\n1,2E-05",
+        "Montant\n1 234,50 €\n12,5%\n3,25 kg",
+    ],
+)
+def test_one_column_of_decimal_commas_stays_one(tmp_path, saved):
+    assert texts(parse(tmp_path, saved.replace("\n", "\r\n").encode("utf-8-sig"))) == [saved]
+
+
+@pytest.mark.parametrize("name", ["Wert", "Preis", "Betrag", "Abschlag", "Zahlung", "Guthaben1"])
+def test_a_long_column_of_decimal_commas_stays_one_wherever_the_sample_ends(tmp_path, name):
+    result = parse(tmp_path, f"{name}\n" + "12,50\n" * 12_000)
+    assert {line for text in texts(result) for line in text.splitlines()} == {name, "12,50"}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "12,50\n7,25",
+        "2\n12,50\n7,25",
+        "x,y\n12,50\n7,25",
+        "Points\nx,y\n12,50\n7,25",
+        "Sales\n2023,2024\n12,50",
+        "Points\n\n12,50\n7,25",
+        "# points\n12,50\n7,25",
+        "Points\n12,50\n7,2.5",
+        "Stock\n007,50\n012,25",
+    ],
+)
+def test_two_columns_of_numbers_stay_two(tmp_path, saved):
+    assert texts(parse(tmp_path, saved)) == [saved.replace(",", "\t").replace("\n\n", "\n")]
+
+
+@pytest.mark.parametrize(
     ("rows", "shown"),
     [
         ('pipe,"open,3\nnut,x,5\nbolt,y,6', 'pipe|"open|3\nnut|x|5\nbolt|y|6'),
