@@ -198,7 +198,7 @@ def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -
 
 
 def is_hidden(attributes: Mapping[str, str]) -> bool:
-    """By the element's own attributes, of which its last `display` decides. Style sheets are not read."""
+    """By the element's own attributes, of which its last `display` decides."""
     if "style" in attributes and (displays := _DISPLAY.findall(attributes["style"].lower())):
         return bool(displays[-1] == "none")
     return "hidden" in attributes and attributes["hidden"] != "until-found"

@@ -15,6 +15,7 @@ from connector.content.inline import raised, ruby_reading, without_readings
 from connector.content.metadata import Metadata
 from connector.content.sections import Sections
 from connector.errors import TooLargeError
+from connector.parsers.markup.html_styles import CELL_TAGS, HiddenClasses
 from connector.parsers.markup.html_targets import BLOCK_TAGS, VisibleText
 from connector.parsers.markup.properties import add_property
 
@@ -87,6 +88,8 @@ class _HtmlTarget:
         self._frame_depth = frame_depth
         self._title: list[str] | None = None
         self._titled = False
+        self._classes = HiddenClasses()
+        self._sheet: list[str] | None = None
         self._depth = self._unseen = self._preformatted = self._drawings = 0
         self._before = ""
         self._above: list[str] = []  # the text of a raised element or of a reading, until that ends
@@ -101,6 +104,10 @@ class _HtmlTarget:
                 if self._above_depth:
                     self._end_above("")
                 self._before = ""
+                if tag in CELL_TAGS and "class" in attributes and self._classes.hides(tag, attributes["class"]):
+                    attributes = {**attributes, "hidden": "hidden"}
+            elif tag == "style":
+                self._sheet = self._classes.new_sheet(attributes)
             elif not self._above_depth and (tag in {"sup", "rt"} or _is_raised(attributes)):
                 self._above_depth = self._depth
             self._target.start("span" if tag in _RUBY_TAGS else tag, attributes)
@@ -117,6 +124,7 @@ class _HtmlTarget:
         self._depth -= 1
         if tag in _COUNTED:
             self._count(tag, -1)
+            self._sheet = None
         if not self._unseen:
             self._target.end("span" if tag in _RUBY_TAGS else tag)
             if self._title is not None:
@@ -135,6 +143,8 @@ class _HtmlTarget:
                 self._target.data(shown)
         elif self._title is not None:
             self._title.append(text)
+        elif self._sheet is not None:
+            self._sheet.append(text)
 
     def close(self) -> None:
         self._end_above("")
