@@ -19,6 +19,7 @@ _LONGEST_CELL = (1 << 31) - 1
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t ]*(?:\n|$)', re.IGNORECASE)
 _ESCAPE = re.compile(r'\\([\\"])')
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # ="00501" is how exports keep Excel off a value
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _COLUMN_NAME = re.compile(r'(?!#)(?=.*[^\W\d])(?:[^\t;|,]+|"[^"]+")')
 _DECIMAL = re.compile(
     r"(?!(?:19|20)\d\d,(?:19|20)\d\d$)"  # two years name two columns
@@ -64,21 +65,56 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
     width = 0
     for cells in _records(taking(), separator):
-        is_suspect = len(taken) > 1 and width > 1 and (len(cells) != width or "".join(taken).count('"') % 2)
-        if is_suspect and (apart := _joined_rows(taken, separator, width)):
+        if len(taken) > 1 and width != 1 and (apart := _joined_rows(taken, len(cells), separator, width)):
             yield from apart
+            width = len(apart[0])
         else:
             yield cells
             width = len(cells) or width
         taken.clear()
 
 
-def _joined_rows(lines: list[str], separator: str, width: int) -> list[list[str]]:
-    """A record's lines, if they are rows of this width. Two lines of a well-formed record often are so by chance."""
+def _joined_rows(lines: list[str], cells: int, separator: str, width: int) -> list[list[str]]:
+    """The lines of a record with so many cells, if they are rows of the width above, which is 0 for the first record.
+
+    Two lines of a well-formed record often have that width by chance.
+    """
+    is_odd = width and (cells != width or "".join(lines).count('"') % 2)
+    may_be_rows = _may_be_rows(lines, separator, width)
+    if not is_odd and not may_be_rows:
+        return []
     apart = [_line_alone(line, separator) for line in lines]
-    if _is_well_formed(lines, separator):
-        return apart if len(apart) > 2 and all(len(row) == width for row in apart) else []
-    return apart if len(apart[0]) == len(apart[1]) == width else []
+    rows = list(filter(None, apart)) if may_be_rows else apart
+    if not _is_well_formed(lines, separator):
+        width = width or max(cells, len(rows[0]), 2)
+        return apart if len(rows) > 1 and len(rows[0]) == len(rows[1]) == width else []
+    if any(len(row) != width for row in rows):
+        return []
+    if is_odd and len(rows) == len(apart) > 2:
+        return apart
+    if width < 3 or not may_be_rows or _has_own_numbers(lines, separator):
+        return []
+    return apart if _repeated_numbers(rows) + (cells != width) > 1 else []
+
+
+def _may_be_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Not if the quoted text is prose, with a space after its separators, or if another separator follows a quote."""
+    for line in lines[0], lines[-1]:
+        if line.count(separator) - line.count(separator + " ") < width - 1:
+            return False
+    return not any(f'"{other}' in line for other in _SEPARATORS if other != separator for line in lines)
+
+
+def _has_own_numbers(lines: list[str], separator: str) -> bool:
+    """Whether the separator nearest to a quote stands between digits, as in `"12,50` or `38,40"`."""
+    mark = re.escape(separator)
+    return bool(re.search(rf'"[^"\n{mark}]*\d{mark}\d|\d{mark}\d[^"\n{mark}]*"', lines[0] + lines[-1]))
+
+
+def _repeated_numbers(rows: list[list[str]]) -> int:
+    """How many values under the first row are in columns of numbers, dates or codes that all have one form."""
+    forms = ({_NUMBER.sub("0", cell.strip()) for cell in column} for column in zip(*rows, strict=True))
+    return sum(len(form) == 1 and "0" in min(form) for form in forms) * (len(rows) - 1)
 
 
 def _line_alone(line: str, separator: str) -> list[str]:

@@ -38,6 +38,7 @@ def test_however_a_table_is_saved_it_reads_the_same(tmp_path, saved):
         ("id,tags\n1,a;b\n2,c;d\n", "id\ttags\n1\ta;b\n2\tc;d"),
         ('a,"one, ""two""\nthree"\nb,5" pipe\n', 'a\tone, "two" three\nb\t5" pipe'),
         ('Report,2024\nitem,"unit\nprice",total\ntea,2,4\n', "Report\t2024\nitem\tunit price\ttotal\ntea\t2\t4"),
+        ('item,"unit\nprice" ,total\ntea,2,4\n', "item\tunit price\ttotal\ntea\t2\t4"),
         ('zip,town\n="00501",Holtsville\n', "zip\ttown\n00501\tHoltsville"),
     ],
 )
@@ -100,6 +101,51 @@ def test_two_columns_of_numbers_stay_two(tmp_path, saved):
 def test_a_stray_or_escaped_quote_moves_no_value_out_of_its_row_or_column(tmp_path, rows, shown):
     [text] = texts(parse(tmp_path, f"item,note,price\n{rows}"))
     assert text.replace("\t", "|") == f"item|note|price\n{shown}"
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'id,item,price\n1,"Pipe,3.50\n2,Bolt 8",5\n3,Nut,4',
+        'id,item,price\n1,Pipe,3\n2,",4\n3,",5',
+        'day,item,code\n2024-01-02,"Pipe,A7\n\n2024-01-03,Bolt 8",A12',
+        'item,note,price\npipe,"open,3\nnut,x,5\nbolt,long",6',
+        'item,note,price\n"pipe,x,3\nnut,long",5',
+        'item,note,place\npipe,"open,here\nnut,"also,there',
+        'item,note,place\n"pipe,x,here\n\nnut,y,there',
+        'item,"note,place\npipe,8" long,here\nnut,x,there',
+        '"item,note,place\npipe,x,here\nnut,y,there',
+    ],
+)
+def test_a_stray_quote_that_a_later_one_closes_joins_no_rows(tmp_path, saved, separator):
+    assert texts(parse(tmp_path, saved.replace(",", separator))) == [saved.replace(",", "\t").replace("\n\n", "\n")]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        ["1", "Main Street, 12\n3, Upper Floor", "5"],
+        ["1", "12,50\n7,25", "5"],
+        ["1", "[1,2\n3,4]", "5"],
+        ["1", "Total 1,200\n3,400 units", "5"],
+        ["1", "2", "sizes\n38,40,42"],
+        ["Ann", "Size,10\nWeight,20", "5"],
+        ["1", "red,green\nblue,black", "5"],
+        ["1", "Ann", "log:\n2024-01-01,Bob,started\n2024-01-02,Bob,done"],
+        ["a;b\nc;d\ne;f\ng;h", "x", "y"],
+    ],
+)
+@pytest.mark.parametrize("above", [[], [["id", "note", "price"]]])
+def test_a_cell_of_several_lines_that_look_like_rows_stays_one(tmp_path, above, record):
+    rows = [*above, record, ["2", "plain", "6"]]
+    saved = "".join(",".join(f'"{cell}"' if "\n" in cell else cell for cell in row) + "\n" for row in rows)
+    assert texts(parse(tmp_path, saved)) == ["\n".join("\t".join(row).replace("\n", " ") for row in rows)]
+
+
+def test_commas_in_quoted_lines_do_not_outvote_the_separator(tmp_path):
+    saved = '"a,b\nc,d\ne,f";1;"g,h\ni"\nplain;2;x\n'
+    assert texts(parse(tmp_path, saved)) == ["a,b c,d e,f\t1\tg,h i\nplain\t2\tx"]
 
 
 def test_a_long_table_is_cut_into_labelled_ranges_that_hold_every_row(tmp_path):
