@@ -115,6 +115,12 @@ def make_share(shell, folder):
     return folder
 
 
+def test_the_first_search_of_the_readme(shell):
+    shell.places["scripts/run"] = "pagedex"  # the script installs Pagedex and then runs it
+    shell.follow("../README.md")
+    assert (shell.home / ".local/share/pagedex").exists(), "the README has no sample that was run"
+
+
 def test_search_my_folder(shell):
     shell.follow("quickstart.md")
 
