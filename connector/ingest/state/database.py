@@ -62,11 +62,12 @@ class Database:
     """One connection behind a lock. Each transaction is on disk when it ends, as the write order relies on that.
 
     Only the holder of the destination's lock may `create` it, which also upgrades one of format 1.
+    No other thread runs a statement while one holds `lock`.
     """
 
     def __init__(self, path: Path, *, create: bool) -> None:
         self.path = path
-        self._lock = RLock()
+        self.lock = RLock()
         with self._translated():
             target = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
             self._db = sqlite3.connect(target, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
@@ -97,7 +98,7 @@ class Database:
             self.format = FORMAT
 
     def query(self, sql: str, *values: Any) -> list[Any]:
-        with self._lock:
+        with self.lock:
             try:
                 return self._db.execute(sql, values).fetchall()
             except sqlite3.DatabaseError as error:
@@ -126,7 +127,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._lock, self._translated():
+        with self.lock, self._translated():
             if self._db.in_transaction:
                 yield
                 return
@@ -143,7 +144,7 @@ class Database:
                 self.query("PRAGMA wal_checkpoint(PASSIVE)")
 
     def copy_to(self, path: Path) -> None:
-        with self._lock, self._translated():
+        with self.lock, self._translated():
             target = sqlite3.connect(path)
             try:
                 self._db.backup(target)
@@ -151,7 +152,7 @@ class Database:
                 target.close()
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             self._db.close()
 
     @contextmanager

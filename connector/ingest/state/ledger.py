@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from connector.ingest.state.rows import DELETING, DONE, STATUSES, Row
 
 _CHUNK = 5000
 _COPIES = 4
+_MOST_KNOWN_ABSENT = 50_000
 _AFTER_ALL_PATHS = b"\xff" * 4097
 OWN = ""  # notes on the ledger itself; no source has this name
 
@@ -27,13 +28,18 @@ class Usage(NamedTuple):
 
 
 class Ledger:
-    """Any thread may use it. Long listings are read in chunks, so rows may be changed meanwhile."""
+    """Any thread may use it. Long listings are read in chunks, so rows may be changed meanwhile.
+
+    It remembers the keys and checksums for which a bulk query found no row, until `put` adds one. A new file's visit
+    then needs no query of its own.
+    """
 
     def __init__(self, path: Path, *, create: bool = True) -> None:
         self.db = Database(path, create=create)
         self.pending = PendingWork(self.db)
         self._recipe_ids: dict[str, int] = {}
         self._recipes: dict[int, str] = {}
+        self._absent: set[Hashable] = set()
         try:
             stamp, revision = (self.note(OWN, key) if self.db.format else None for key in ("stamp", "revision"))
         except StoreError:
@@ -98,6 +104,8 @@ class Ledger:
         return self._recipes[number]
 
     def get(self, source: str, path: bytes, member: str = "") -> Row | None:
+        if (source, path, member) in self._absent:
+            return None
         found = self.db.query("SELECT * FROM files WHERE source = ? AND path = ? AND member = ?", source, path, member)
         return Row._make(found[0]) if found else None
 
@@ -107,12 +115,21 @@ class Ledger:
             WITH wanted (source, path, member) AS ({rows})
             SELECT files.* FROM wanted CROSS JOIN files USING (source, path, member)
         """
-        found = {row[:3]: Row._make(row) for row in self.db.query_with_rows(sql, keys)}
+        with self.db.lock:
+            unknown = [key for key in keys if key not in self._absent]
+            found = {row[:3]: Row._make(row) for row in self.db.query_with_rows(sql, unknown)}
+            self._note_absent([key for key in unknown if key not in found])
         return [found.get(key) for key in keys]
+
+    def _note_absent(self, keys: Iterable[Hashable]) -> None:
+        if len(self._absent) > _MOST_KNOWN_ABSENT:
+            self._absent.clear()
+        self._absent.update(keys)
 
     def put(self, rows: Sequence[Row]) -> None:
         if rows:
             with self.db.transaction():
+                self._absent.difference_update([row[:3] for row in rows], [row.checksum for row in rows])
                 self.db.query_with_rows("INSERT OR REPLACE INTO files {rows}", rows)
                 self.save_revision()
 
@@ -175,6 +192,8 @@ class Ledger:
 
     def with_checksum(self, checksum: str, media_type: str, newer_than: int = -1) -> Iterator[Row]:
         """Finished files that have these bytes: a few of each recipe, however many copies there are."""
+        if checksum in self._absent:
+            return
         sql = f"""
             SELECT * FROM files INDEXED BY files_by_checksum
             WHERE checksum = ? AND recipe > ? AND media_type = ? AND state = {DONE} AND revision > ?
@@ -188,7 +207,10 @@ class Ledger:
     def checksums_among(self, checksums: Sequence[str]) -> set[str]:
         """Those that any file or member has."""
         sql = "SELECT column1 FROM ({rows}) WHERE EXISTS (SELECT 1 FROM files WHERE checksum = column1)"
-        return {checksum for (checksum,) in self.db.query_with_rows(sql, list(zip(checksums)))}
+        with self.db.lock:
+            found = {checksum for (checksum,) in self.db.query_with_rows(sql, list(zip(checksums)))}
+            self._note_absent(set(checksums) - found)
+        return found
 
     def copies(self, checksum: str) -> list[tuple[str, bytes, bool]]:
         """The files with these bytes, each with whether it got them since its source's last settled pass."""
