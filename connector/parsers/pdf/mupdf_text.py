@@ -1,5 +1,7 @@
 """What MuPDF finds drawn on a page. Its low-level binding takes a third less time than `Page.get_text`."""
 
+import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,6 +15,7 @@ from connector.parsers.pdf.mupdf_records import records
 
 _TEXT = mupdf.FZ_STEXT_BLOCK_TEXT
 _OPTIONS = mupdf.FzStextOptions(mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_CLIP)
+_RAISED_AFTER_A_NUMBER = re.compile(rb"<sup>(?<![A-Za-z ]<sup>)")
 _new = tuple.__new__  # half the cost of calling a named tuple's class, for every block of every page
 
 
@@ -35,7 +38,8 @@ def layout_of(document: pymupdf.Document, page: mupdf.FzPage, index: int, text_p
     if mupdf_glyphs.are_needed(unusual):
         blocks = mupdf_glyphs.blocks(page, text_page, blocks)
         unusual = unusual_characters("".join([block.text for block in blocks]))
-    blocks, spellings = repairs.repaired([block for block in blocks if not block.text.isspace()], unusual)
+    written = [block for block in blocks if not block.text.isspace()]
+    blocks, spellings = repairs.repaired(written, unusual, may_have_powers=has_pictures or _may_have_powers(text_page))
     legible, needs_ocr = legibility.without_garbled(blocks, unusual)
     if has_pictures and not needs_ocr:
         pictures, hidden = _pictures_and_hidden_text(text_page)
@@ -49,13 +53,22 @@ def _box(rectangle: Any) -> Box:
     return _new(Box, (rectangle.x0, rectangle.y0, rectangle.x1, rectangle.y1))
 
 
-def _blocks(text_page: mupdf.FzStextPage) -> tuple[list[Block], bool]:
-    """The text blocks, and whether there are others."""
+def _printed(write: Callable[..., None], *arguments: object) -> bytes:
     buffer = mupdf.FzBuffer(4096)
     output = mupdf.FzOutput(buffer)
-    mupdf.fz_print_stext_page_as_text(output, text_page)
+    write(output, *arguments)
     output.fz_close_output()
-    texts = mupdf.fz_buffer_extract(buffer).decode("utf-8", "replace").split("\n\n")[:-1]
+    return bytes(mupdf.fz_buffer_extract(buffer))
+
+
+def _may_have_powers(text_page: mupdf.FzStextPage) -> bool:
+    """MuPDF's XHTML marks raised text, for a fourth of the cost of looking at each number. It would encode pictures."""
+    return bool(_RAISED_AFTER_A_NUMBER.search(_printed(mupdf.fz_print_stext_page_as_xhtml, text_page, 0)))
+
+
+def _blocks(text_page: mupdf.FzStextPage) -> tuple[list[Block], bool]:
+    """The text blocks, and whether there are others."""
+    texts = _printed(mupdf.fz_print_stext_page_as_text, text_page).decode("utf-8", "replace").split("\n\n")[:-1]
     blocks, has_pictures, remaining = [], False, iter(texts)
     block, read = records().first_block(text_page), records().block
     while block:

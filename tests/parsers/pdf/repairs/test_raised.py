@@ -1,3 +1,4 @@
+import pymupdf
 import pytest
 
 from tests.support.pdfs import write
@@ -45,3 +46,31 @@ def test_a_line_that_runs_up_or_down_has_no_raised_numbers(page, read, angle):
 def test_a_raised_number_is_no_part_of_a_year(page, read, rise, text):
     write(page, "12", write(page, "It fell in 2019"), 200 - rise, size=8)
     assert read(page).text == text
+
+
+@pytest.mark.parametrize(
+    ("before", "script", "after", "text"),
+    [
+        ("a fee of 500", "1", " a month", "a fee of 500¹ a month"),
+        ("up to 2", "31", " rows", "up to 2³¹ rows"),
+        ("about 1.5 x 10", "-3", " mg", "about 1.5 x 10⁻³ mg"),
+        ("12.50", "2,3", "", "12.50²,³"),
+        ("see Table 3.", "7", " We", "see Table 3.⁷ We"),
+    ],
+)
+def test_raised_digits_do_not_lengthen_a_number(page, read, before, script, after, text):
+    write_with_script(page, before, script, after)
+    assert read(page).text == text
+
+
+def test_raised_digits_are_found_beside_a_picture(page, read):
+    page.insert_image((300, 400, 320, 420), pixmap=pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 8, 8)))
+    write_with_script(page, "up to 2", "31", " rows")
+    assert read(page).text == "up to 2³¹ rows"
+
+
+@pytest.mark.parametrize(("rise", "size"), [(0, 7), (-2, 7)])
+def test_small_digits_on_or_under_the_line_stay_plain(page, read, rise, size):
+    write(page, "2", write(page, "see 1"), 196, 7)
+    write(page, "16", write(page, "base 10", baseline=300), 300 - rise, size)
+    assert read(page).text.split() == ["see", "1²", "base", "1016"]
