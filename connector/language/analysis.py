@@ -12,7 +12,17 @@ from typing import NamedTuple, TypeAlias
 
 from connector.language.folding import fold, with_digraphs
 from connector.language.stemming import stem, stemmer_version
-from connector.language.words import LONGEST_WORD, PAUSE, PAUSE_MARK, Piece, chunked, cut, cut_figures, spaced_groups
+from connector.language.words import (
+    LONGEST_WORD,
+    PAUSE,
+    PAUSE_MARK,
+    Piece,
+    chunked,
+    code_aliases,
+    cut,
+    cut_figures,
+    spaced_groups,
+)
 
 ALIAS = "~"
 _RULES = 1
@@ -21,8 +31,10 @@ _RULES = 1
 _OWN_WORD = re.compile(r"[0-9]+|[a-z]{1,2}[0-9]{1,2}").fullmatch
 _FIGURES = re.compile("[0-9.,'/_+#-]+").fullmatch
 _DIGIT_OR_SIGN = re.compile("[0-9+#]").search
+_NUMBER_OR_SIGN = re.compile("[0-9][.,'][0-9]|[+#]").search
 _CYRILLIC = re.compile(f"[А-я]{{1,{LONGEST_WORD}}}").fullmatch
 _LETTERS = re.compile("[a-z]+").findall
+_LETTERS_AND_DIGITS = re.compile("[a-z0-9]+").findall
 _MOST_REMEMBERED = 150_000  # chunks, of about 300 bytes each
 _LONGEST_REMEMBERED = 48
 _SHORT_TEXT = 400
@@ -123,8 +135,13 @@ class _Chunks(dict[str, _Entry]):
         if (inner := chunk.strip(".,'-/_")) != chunk and inner:
             return self[inner]
         if _DIGIT_OR_SIGN(chunk):
-            return self._cut(chunk)
+            return self._cut(chunk) if _NUMBER_OR_SIGN(chunk) else self._code(chunk)
         return _joined([self[word] for word in _LETTERS(chunk)])
+
+    def _code(self, chunk: str) -> _Entry:
+        words = _LETTERS_AND_DIGITS(chunk)
+        stems = [self[word][1] if word.isalpha() else word for word in words]
+        return " ".join(words), " ".join(stems), " ".join([ALIAS + alias for alias in code_aliases(chunk, words)])
 
     def _unspaced(self, runs: list[str]) -> _Entry:
         spaced = [" ".join(run).replace(PAUSE_MARK, PAUSE) for run in runs[1::2]]

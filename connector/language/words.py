@@ -162,6 +162,13 @@ def _formats(shape: str) -> tuple[str, str]:
     return " ".join(map(picking, words)), " ".join(map(picking, aliases))
 
 
+def code_aliases(chunk: str, words: list[str]) -> list[str]:
+    """The texts of the aliases that `cut` gives, for an ASCII chunk without signs, decimals or thousands."""
+    joined = [alias.text for alias in _joined(chunk, chunk.translate(_SHAPES))] if len(words) > 1 else []
+    mixed = [word for word in words if not word.isalpha() and not word.isdigit()]
+    return joined + [part for word in mixed for part in _parts_worth_finding(word)]
+
+
 def _grouped(chunk: str, shape: str) -> str:
     """The shape with `g` for each separator of thousands."""
     return _GROUPED.sub(lambda found: _without_separators(found, chunk), shape) if "000" in shape else shape
@@ -171,7 +178,8 @@ def _cut_numbers(chunk: str, shape: str) -> tuple[list[Piece], list[Piece]]:
     if _LIST.search(shape):
         shape = shape.replace(",", " ")
     words = _words(chunk, shape)
-    return words, [*_joined(chunk, shape), *(part for word in words for part in _parts_worth_finding(word))]
+    inner = [word._replace(text=part) for word in words for part in _parts_worth_finding(word.text)]
+    return words, [*_joined(chunk, shape), *inner]
 
 
 def _without_separators(number: re.Match[str], chunk: str) -> str:
@@ -235,13 +243,13 @@ def parts(word: str) -> list[str]:
     return _PARTS.findall(word)
 
 
-def _parts_worth_finding(word: Piece) -> list[Piece]:
+def _parts_worth_finding(word: str) -> list[str]:
     """The year in `FY2018` or `25.03.2018`, and the word in `rainfall1`, but no scraps of a checksum."""
-    found = parts(word.text)
+    found = parts(word)
     if not 1 < len(found) < 4:
         return []
     shortest = 4 if found[0] == "." else 3
-    return [word._replace(text=fold(part)) for part in found if len(part) >= shortest]
+    return [fold(part) for part in found if len(part) >= shortest]
 
 
 def spaced_groups(text: str) -> Iterator[Piece]:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Stemmer import algorithms
 
-from connector.language.analysis import analyze
+from connector.language.analysis import analyze, chunk_tokens
 from connector.language.analyzed import Analyzed
 from connector.language.folding import fold
 from connector.language.stemming import stem, stemmed_as
@@ -47,6 +47,20 @@ FIGURES = st.sampled_from([*"0123456789..,,'-/_+#", ".000", ",125", "192.", "202
 @given(st.lists(FIGURES, max_size=9).map("".join))
 def test_figures_cut_by_their_shape_have_the_words_and_aliases_of_cutting_them(chunk):
     assert cut_figures(chunk) == tuple(" ".join(piece.text for piece in pieces) for pieces in cut(chunk))
+
+
+CODES = st.sampled_from([*"ab1-/_.,'", "000", "2024", "fy", "notes", "running"])
+
+
+@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@given(st.lists(CODES, min_size=1, max_size=12).map("".join))
+def test_codes_and_paths_have_the_words_stems_and_aliases_of_cutting_them(chunk):
+    pieces, aliases = cut(chunk)
+    assert [tokens.split() for tokens in chunk_tokens(chunk, "en")] == [
+        [piece.text for piece in pieces],
+        [stem(piece.text, "en") for piece in pieces],
+        [f"~{alias.text}" for alias in aliases],
+    ]
 
 
 def test_every_snowball_language_is_stemmed():
