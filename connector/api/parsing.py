@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -166,7 +167,7 @@ def parse_documents(
 ) -> list[Document]:
     """The page documents of a file and of its members. A failure is in their `parse` field, and is not raised."""
     with _parser_for(parser, strategy, preset, docx_pages, config) as files:
-        return [document for parsed in files.parse(os.fspath(path)) for document in parsed.documents]
+        return [deepcopy(document) for parsed in files.parse(os.fspath(path)) for document in parsed.documents]
 
 
 @contextmanager

@@ -100,3 +100,11 @@ def test_a_change_to_one_hit_leaves_the_others_as_they_were(library):
     first.document["parse"].clear()
     assert second.document["path"]["virtual"] == "/order.pdf"
     assert second.document["parse"]["status"] == "ok"
+
+
+def test_a_change_to_one_exported_page_leaves_the_others_as_they_were(index):
+    index.write([make_file("a.pdf", "one", "two", meta={"author": ["Ann"]})])
+    first, second = index.export()
+    first["path"]["virtual"] = "/changed"
+    first["meta"]["author"].append("Bob")
+    assert (second["path"]["virtual"], second["meta"]["author"]) == ("/a.pdf", ["Ann"])

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from connector.documents import Content, PageDocument, Placement, page_as_json, page_from_json
+from connector.documents import Content, PageDocument, Placement, document_json, page_as_json, page_from_json
 from connector.index import labels
 from connector.index.base import PageSpan
 from connector.index.embedded import fulltext
 from connector.index.embedded.database import PAGE_BITS
 from connector.index.page_text import PageText, texts
-from connector.model import MAX_PAGE_NUMBER, Page
+from connector.model import MAX_PAGE_NUMBER, Document, Page
 
 # A transaction takes about a second at most, so that a large file keeps no other writer waiting.
 DELETED_AT_ONCE = 500  # pages
@@ -29,6 +29,19 @@ class Part(NamedTuple):
     first: PageDocument
     numbers: range
     pages: dict[int, tuple[bytes, str, PageText]]
+
+
+class FileJson(NamedTuple):
+    """What a file's pages share, as it is stored."""
+
+    page_count: int
+    content: str
+    placement: str
+
+    def document(self, fields: str, body: str) -> Document:
+        """That of one page. It shares no value with another, so whoever gets it may change it."""
+        page = json.loads(fields) | {"count": self.page_count}
+        return document_json(body, page, json.loads(self.content), json.loads(self.placement))
 
 
 def pages_of(file: str) -> str:
@@ -171,11 +184,15 @@ def read_file(db: sqlite3.Connection, file: int) -> tuple[Content, Placement]:
     return Content.from_json(counted), Placement.from_json(json.loads(placement))
 
 
-def read_file_json(db: sqlite3.Connection, file: int) -> tuple[int, str, str]:
-    """Its page count, and its content and placement as JSON text."""
+def read_file_json(db: sqlite3.Connection, file: int) -> FileJson:
     stored = "SELECT page_count, fields, placement FROM files JOIN contents USING (id) WHERE id = ?"
-    pages, content, placement = db.execute(stored, (file,)).fetchone()
-    return pages, content, placement
+    return FileJson(*db.execute(stored, (file,)).fetchone())
+
+
+def export(db: sqlite3.Connection, file: int) -> Iterator[Document]:
+    stored = read_file_json(db, file)
+    for fields, body in db.execute(f"SELECT fields, body FROM pages WHERE id {pages_of(':file')}", {"file": file}):
+        yield stored.document(fields, body)
 
 
 def page_of(fields: str, body: str) -> Page:

@@ -1,13 +1,11 @@
 """Results from the matching pages: grouped by file with copies folded, or one by one."""
 
-import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from connector.documents import document_json
 from connector.index import ranking
 from connector.index.embedded import access, adjusting, facets, filtering, fulltext, matching, rows
 from connector.index.embedded.database import PAGE_BITS
@@ -138,12 +136,10 @@ def _copies(db: sqlite3.Connection, shown: dict[str, int]) -> dict[str, list[str
 
 
 def _hits(db: sqlite3.Connection, marker: Marker, ranked: Iterable[tuple[int, float]]) -> Iterator[Hit]:
-    """A hit holds JSON, as do the tables, so no `PageDocument` is made in between. Hits share no value."""
+    """A hit holds JSON, as do the tables, so no `PageDocument` is made in between."""
     for file, pages in groupby(ranked, lambda row: row[0] >> PAGE_BITS):
-        count, content, placement = rows.read_file_json(db, file)
+        shared = rows.read_file_json(db, file)
         for page, score in pages:
             fields, *stored = db.execute(_PAGE, (page,)).fetchone()
             text = PageText(*stored)
-            counted = json.loads(fields) | {"count": count}
-            document = document_json(text.body, counted, json.loads(content), json.loads(placement))
-            yield ranking.make_hit(marker, score, document, text)
+            yield ranking.make_hit(marker, score, shared.document(fields, text.body), text)

@@ -126,13 +126,13 @@ class EmbeddedIndex(Index):
             return {each for each in checksums if db.execute("SELECT 1 FROM files WHERE copy = ?", (each,)).fetchone()}
 
     def export(self, source: str | None = None) -> Iterator[Document]:
-        listing = "SELECT file_id FROM files WHERE :source IS NULL OR source_name = :source ORDER BY file_id"
+        listing = "SELECT id FROM files WHERE :source IS NULL OR source_name = :source ORDER BY file_id"
         with self._database.reading(oldest_format=1) as db:
             if self._database.format(db) == 1:
                 yield from format1.export(db, source)
                 return
-            for (file_id,) in db.execute(listing, {"source": source}):
-                yield from map(PageDocument.as_json, rows.read(db, PageSpan(file_id, range(MAX_PAGE_NUMBER + 1))))
+            for (file,) in db.execute(listing, {"source": source}):
+                yield from rows.export(db, file)
 
     def search(self, request: Search) -> Results:
         from connector.index.embedded import search  # a pass does without the query language
