@@ -3,7 +3,7 @@
 import re
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_NUMBERS = re.compile(r"\s*[-+−*†‡]?\d[\d\s,;.*†‡+–−-]*(?:[a-z][,\s]*)?")
+_NUMBERS = re.compile(r"\s*[-+−–*†‡]?\d[\d\s,;.*†‡+–−-]*(?:[a-z][,\s]*)?")
 _SIGN = re.compile(r"[-−–](?=[⁰¹²³⁴-⁹])")
 _LONGEST_RAISED = 40
 _LONGEST_STEM = 3  # of a word that is abbreviated with a raised ending, such as the French "Mlle" and "Cie"

@@ -25,7 +25,7 @@ from connector.language.words import (
 )
 
 ALIAS = "~"
-_RULES = 1
+_RULES = 2
 """Raise this with any change to the tokens that a text gives."""
 
 _OWN_WORD = re.compile(r"[0-9]+|[a-z]{1,2}[0-9]{1,2}").fullmatch

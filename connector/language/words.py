@@ -34,8 +34,10 @@ _KEPT = (
 _KATAKANA_NAME = re.compile("[ァ-ーｦ-ﾟ][・･゠][ァ-ーｦ-ﾟ]")  # the dot joins the parts of one foreign name
 
 # The patterns below read a chunk's shape, which has one of these for each character: `a` a letter, `0` a digit,
-# `u` a character of an unspaced script, `s` a superscript digit, `f` a fraction, or the punctuation itself.
-_SHAPES_OF = {"’": "'", "ʼ": "'", "٫": ".", "٬": ",", "§": "§", "¶": "§", PAUSE_MARK: "|"} | dict.fromkeys("‐‑‒–−", "-")
+# `u` a character of an unspaced script, `s` a superscript digit, `m` a superscript minus, `f` a fraction, or the
+# punctuation itself.
+_SHAPES_OF = {"’": "'", "ʼ": "'", "٫": ".", "٬": ",", "§": "§", "¶": "§", "⁻": "m", PAUSE_MARK: "|"}
+_SHAPES_OF |= dict.fromkeys("‐‑‒–−", "-")
 _GROUPED = re.compile(r"(?<![a0])(?<!0[.,'])(?:0{1,3}([.,'])000(?:\1(?:000)){0,6}(?!\1?0)|00?(?:,00)+,000(?!,?0))")
 _ADDRESS = re.compile(r"(?:(?:[01]?[0-9]{1,2}|2[0-4][0-9]|25[0-5])(?:\.|$)){4}")
 _LIST = re.compile(r"0,0+,0")
@@ -44,7 +46,7 @@ _WORD = re.compile(
     | (?<![a0])(?:aa?\+\+|a\#(?![a0]))                 # C++ and C#
     | (?<=0)[.,]0[a0]*                                 # what follows a decimal point
     | [a0g]+
-    | (?<=0)s+ | (?<=a)(?<!aaa)s+                      # a power; any other superscript marks a footnote
+    | (?<=0)m?s+ | (?<=a)(?<!aaa)m?s+                  # a power; any other superscript marks a footnote
     | (?<=a)(?:\+\+|(?<![a0]a)\+)(?![a0+])             # Notepad++ and A+
     | §+ | f | \|""",
     re.VERBOSE,

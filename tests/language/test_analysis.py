@@ -19,6 +19,7 @@ from connector.language.words import chunked, cut, cut_figures, split_name
         ("PX-4471-B 1-2 12.3 FY2018", "px 4471 b 1 2 12 .3 fy2018", "~px4471b ~2018"),
         ("BE68 5390 0754 7034 with", "be68 5390 0754 7034 with", "~be68539007547034 ~be68539007547034with"),
         ("Müller rainfall¹ 10³", "muller rainfall 10 3", "~mueller"),
+        ("10⁻⁵ s⁻¹ rainfall¹⁻³ Cl⁻", "10 5 s 1 rainfall cl", ""),
         ("関東。\n「京都」 ﾃﾞｰ \u1112\u1161\u11ab", "関 東 ¦ 京 都 ¦ デ ー 한", ""),
     ],
 )
@@ -27,7 +28,7 @@ def test_a_text_gives_its_words_and_their_other_spellings(text, words, aliases):
     assert (tokens.words.split(), tokens.aliases.split()) == (words.split(), aliases.split())
 
 
-PIECES = st.sampled_from([*"aB1.,-'_/+# \n§²éЖж東ｶﾞ。\u3099\u00ad", "000", "12", "ing", "x9"])
+PIECES = st.sampled_from([*"aB1.,-'_/+# \n§²⁻éЖж東ｶﾞ。\u3099\u00ad", "000", "12", "ing", "x9"])
 
 
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)

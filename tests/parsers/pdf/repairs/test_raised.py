@@ -55,12 +55,27 @@ def test_a_raised_number_is_no_part_of_a_year(page, read, rise, text):
         ("up to 2", "31", " rows", "up to 2³¹ rows"),
         ("about 1.5 x 10", "-3", " mg", "about 1.5 x 10⁻³ mg"),
         ("12.50", "2,3", "", "12.50²,³"),
+        ("up to 2", "32", "-1", "up to 2³²-1"),
+        ("at 10", "6", "/100 ml", "at 10⁶/100 ml"),
+        ("a 2048", "2", " grid", "a 2048² grid"),
+        ("only $4.", "50", " each", "only $4.50 each"),
         ("see Table 3.", "7", " We", "see Table 3.⁷ We"),
     ],
 )
 def test_raised_digits_do_not_lengthen_a_number(page, read, before, script, after, text):
     write_with_script(page, before, script, after)
     assert read(page).text == text
+
+
+def test_digits_between_two_powers_stay_on_the_line(page, read):
+    between = write(page, "-10", write(page, "3", write(page, "from 10"), 196, 7))
+    write(page, "5", between, 196, 7)
+    assert read(page).text == "from 10³-10⁵"
+
+
+def test_raised_cents_without_a_currency_are_also_spelled_as_a_price(page, read):
+    write_with_script(page, "Soup 4.", "50", "")
+    assert (read(page).text, read(page).spellings) == ("Soup 4.⁵⁰", "4.50")
 
 
 def test_raised_digits_are_found_beside_a_picture(page, read):
