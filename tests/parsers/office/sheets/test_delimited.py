@@ -52,6 +52,7 @@ def test_titles_decimal_commas_and_quotes_do_not_mislead(tmp_path, saved, shown)
         "Betrag\n12,50\n7,25",
         "Betrag in €\n-1.234,50\n7\n0,5\n#NV\n1,2E-05",
         "Montant\n1 234,50 €\n12,5%\n3,25 kg",
+        "Wert\n12,5 °C\n12,50 Euro\nCHF 12,50\n(3,20)\n2019,45",
     ],
 )
 def test_one_column_of_decimal_commas_stays_one(tmp_path, saved):
@@ -75,6 +76,8 @@ def test_a_long_column_of_decimal_commas_stays_one_wherever_the_sample_ends(tmp_
         "Points\n\n12,50\n7,25",
         "# points\n12,50\n7,25",
         "Points\n12,50\n7,2.5",
+        "Sales by year\n2019,450\n2020,512",
+        "Scores\n1,45\n2,51\n3,38",
         "Stock\n007,50\n012,25",
     ],
 )
@@ -141,6 +144,11 @@ def test_a_cell_of_several_lines_that_look_like_rows_stays_one(tmp_path, above, 
     rows = [*above, record, ["2", "plain", "6"]]
     saved = "".join(",".join(f'"{cell}"' if "\n" in cell else cell for cell in row) + "\n" for row in rows)
     assert texts(parse(tmp_path, saved)) == ["\n".join("\t".join(row).replace("\n", " ") for row in rows)]
+
+
+def test_a_list_of_items_in_one_cell_stays_one_though_its_lines_are_as_wide_as_rows(tmp_path):
+    saved = 'order,customer,items,qty,total\n1,Ann,"22,Nut,9\n23,Nut,4",2,661\n'
+    assert texts(parse(tmp_path, saved)) == ["order\tcustomer\titems\tqty\ttotal\n1\tAnn\t22,Nut,9 23,Nut,4\t2\t661"]
 
 
 def test_commas_in_quoted_lines_do_not_outvote_the_separator(tmp_path):
