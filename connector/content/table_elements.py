@@ -7,6 +7,10 @@ from dataclasses import dataclass, field, replace
 from connector.blocks.types import Block, Heading, Table
 from connector.content.tables import Row, dense_rows, find_header, later_part, sparse_row, table_blocks
 
+HIDDEN_BY_CLASS = "by-class"
+"""A value of `hidden`. Such a cell keeps its column if its row needs it to be as wide as the first, since a rule that
+was not read may hide the rest of that column."""
+
 # A cell of several blocks with more characters than this is a part of a page, not a value.
 _LONGEST_FIRST_CELL, _LONGEST_CELL, _LONGEST_CELL_UNDER_HEADER = 500, 2000, 20_000
 _LONGEST_LABEL = 40
@@ -23,6 +27,7 @@ class _Cell:
     column: int
     is_header: bool
     blocks: list[Block]
+    whole_column: int  # if the hidden cells were shown too
     size: int = 0
     has_heading: bool = False
 
@@ -55,7 +60,9 @@ class _Table:
     in_cell: bool = False
     in_head: bool = False
     is_layout_row: bool = False
+    has_doubtful_cell: bool = False
     row_number: int = 0
+    width: int = 0  # of the first row with several cells
     shown: _Grid = field(default_factory=_Grid)
     whole: _Grid = field(default_factory=_Grid)  # as if the hidden cells were shown too
     rows: list[Row] = field(default_factory=list)
@@ -145,7 +152,9 @@ class TableReader:
             if is_header and len(table.rows) == table.marked_header:
                 table.marked_header += 1
             self._add_row(table, row)
-        table.cells, table.in_cell, table.is_layout_row = [], False, False
+        if not table.width and len(table.cells) > 1:
+            table.width = table.shown.column
+        table.cells, table.in_cell, table.is_layout_row, table.has_doubtful_cell = [], False, False, False
         table.shown.column = table.whole.column = 0
         table.row_number += 1
 
@@ -190,10 +199,13 @@ def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -
     if attributes and ("colspan" in attributes or "rowspan" in attributes):
         width = min(max(number_in(attributes, "colspan", 1), 1), _WIDEST_SPAN)
         height = number_in(attributes, "rowspan", 1) or 1 << 30  # 0 reaches to the end of the row group
-    column = _HIDDEN_COLUMNS + table.whole.place(table.row_number, width, height)
-    if not attributes or not is_hidden(attributes):
+    whole_column = table.whole.place(table.row_number, width, height)
+    if attributes and is_hidden(attributes):
+        column = _HIDDEN_COLUMNS + whole_column
+        table.has_doubtful_cell |= attributes.get("hidden") == HIDDEN_BY_CLASS
+    else:
         column = table.shown.place(table.row_number, width, height)
-    table.cells.append(_Cell(column, is_header, []))
+    table.cells.append(_Cell(column, is_header, [], whole_column))
     table.in_cell = True
 
 
@@ -206,8 +218,9 @@ def is_hidden(attributes: Mapping[str, str]) -> bool:
 
 def _row(table: _Table, filled: list[_Cell]) -> Row:
     """A row in which every cell is hidden is folded away, and has its columns once it is opened."""
-    first = 0 if table.shown.column else _HIDDEN_COLUMNS
-    return sparse_row(sorted([(cell.column - first, " ".join(map(_text, cell.blocks))) for cell in filled]))
+    is_whole = not table.shown.column or (table.has_doubtful_cell and table.whole.column == table.width)
+    columns = [cell.whole_column if is_whole else cell.column for cell in filled]
+    return sparse_row(sorted(zip(columns, [" ".join(map(_text, cell.blocks)) for cell in filled], strict=True)))
 
 
 def _is_layout(table: _Table, cell: _Cell) -> bool:

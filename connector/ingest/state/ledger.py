@@ -2,9 +2,9 @@
 
 import itertools
 import json
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from connector.errors import StoreError
 from connector.index.base import Stamp
@@ -18,6 +18,8 @@ _COPIES = 4
 _MOST_KNOWN_ABSENT = 50_000
 _AFTER_ALL_PATHS = b"\xff" * 4097
 OWN = ""  # notes on the ledger itself; no source has this name
+
+_KeyOrChecksum: TypeAlias = tuple[str, bytes, str] | str
 
 
 class Usage(NamedTuple):
@@ -39,7 +41,7 @@ class Ledger:
         self.pending = PendingWork(self.db)
         self._recipe_ids: dict[str, int] = {}
         self._recipes: dict[int, str] = {}
-        self._absent: set[Hashable] = set()
+        self._absent: set[_KeyOrChecksum] = set()
         try:
             stamp, revision = (self.note(OWN, key) if self.db.format else None for key in ("stamp", "revision"))
         except StoreError:
@@ -121,7 +123,7 @@ class Ledger:
             self._note_absent([key for key in unknown if key not in found])
         return [found.get(key) for key in keys]
 
-    def _note_absent(self, keys: Iterable[Hashable]) -> None:
+    def _note_absent(self, keys: Iterable[_KeyOrChecksum]) -> None:
         if len(self._absent) > _MOST_KNOWN_ABSENT:
             self._absent.clear()
         self._absent.update(keys)

@@ -10,6 +10,7 @@ _BRACE = re.compile(r"([{}])")
 _DISPLAY = re.compile(r"(?:^|[;\s])display\s*:\s*([\w-]+)", re.IGNORECASE)
 _COMBINATOR = re.compile(r"[\s>+~]+")
 _PLAIN_SELECTOR = re.compile(r"(t[dh]|)\.([\w-]+)", re.IGNORECASE)
+# The last part of a selector that names another tag, an id, what is hidden anyway, or a pseudo-element.
 _NO_CELL = re.compile(r"(?!t[dh]\b)[a-z#]|\[hidden\]|.*(?:::|:before|:after)", re.IGNORECASE)
 _CLASS = re.compile(r"\.((?:[\w-]|\\.)+)")
 
@@ -25,7 +26,7 @@ class HiddenClasses:
         self._unread: list[tuple[list[str], bool]] = []  # until there is a cell with a class
         self._hiding: set[tuple[str, str]] = set()  # a tag, which may be empty, and a class
         self._showing: set[str] = set()
-        self._is_sure = True
+        self._is_sure = True  # until a rule that is not plain may hide or show cells
 
     def new_sheet(self, attributes: Mapping[str, str]) -> list[str]:
         """The list that is to take the text of a `style` element."""

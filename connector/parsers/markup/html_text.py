@@ -14,6 +14,7 @@ from connector.content.handler import INLINE_TAGS
 from connector.content.inline import raised, ruby_reading, without_readings
 from connector.content.metadata import Metadata
 from connector.content.sections import Sections
+from connector.content.table_elements import HIDDEN_BY_CLASS
 from connector.errors import TooLargeError
 from connector.parsers.markup.html_styles import CELL_TAGS, HiddenClasses
 from connector.parsers.markup.html_targets import BLOCK_TAGS, VisibleText
@@ -105,7 +106,7 @@ class _HtmlTarget:
                     self._end_above("")
                 self._before = ""
                 if tag in CELL_TAGS and "class" in attributes and self._classes.hides(tag, attributes["class"]):
-                    attributes = {**attributes, "hidden": "hidden"}
+                    attributes = {**attributes, "hidden": HIDDEN_BY_CLASS}
             elif tag == "style":
                 self._sheet = self._classes.new_sheet(attributes)
             elif not self._above_depth and (tag in {"sup", "rt"} or _is_raised(attributes)):

@@ -54,3 +54,12 @@ def test_a_cell_that_may_be_shown_keeps_its_column(head):
 def test_a_column_is_not_hidden_in_part(other):
     rows = "<thead><tr><th class=id>Id<th>Name</thead><tr><td class=key>17<td>Acme"
     assert html_text(f"<style>.key, {other} {{display:none}}</style><table>{rows}</table>") == "Id\tName\n17\tAcme"
+
+
+@pytest.mark.parametrize(
+    "styles",
+    ["<style>td.h{display:none} @media screen{th.h{display:none}}</style>", "<style>td.h{display:none}</style>"],
+)
+def test_a_cell_keeps_its_column_if_its_header_has_one(styles):
+    table = "<table><tr><th>Name<th class=h>Cost<th>Price<tr><td>Bolt<td class=h>3<td>9</table>"
+    assert html_text(styles + table) == "Name\tCost\tPrice\nBolt\t3\t9"
