@@ -21,6 +21,7 @@ from statistics import median
 from threading import Event
 
 from benchmarks import inputs
+from benchmarks.found_words import printed
 from benchmarks.measuring import Command, Cost, Figure, baseline, ratio, run
 from benchmarks.share_inputs import MIX, office_share
 from benchmarks.speed import Bench
@@ -93,10 +94,7 @@ def _agreement(tika_texts: dict[str, str], data: Path, target: float | None) -> 
     our_words: dict[str, set[str]] = defaultdict(set)
     with Pagedex(data=data) as pagedex:
         for document in pagedex.export():
-            text = "\n".join(
-                [document.get("content", ""), *(document["page"].get(k, "") for k in ("header", "footer"))]
-            )
-            our_words[document["path"]["relative"]] |= inputs.vocabulary(text)
+            our_words[document["path"]["relative"]].update(*map(inputs.vocabulary, printed(document)))
     ours_only = sum(bool(our_words[path]) and not text.strip() for path, text in tika_texts.items())
     tikas_only = sum(bool(text.strip()) and not our_words[path] for path, text in tika_texts.items())
     most = None if target is None else 0
