@@ -209,10 +209,15 @@ def _start_cell(table: _Table, is_header: bool, attributes: Mapping[str, str]) -
     table.in_cell = True
 
 
+def display_of(declarations: str) -> str | None:
+    """The last value that these CSS declarations give to `display`."""
+    return values[-1] if (values := _DISPLAY.findall(declarations.lower())) else None
+
+
 def is_hidden(attributes: Mapping[str, str]) -> bool:
-    """By the element's own attributes, of which its last `display` decides."""
-    if "style" in attributes and (displays := _DISPLAY.findall(attributes["style"].lower())):
-        return bool(displays[-1] == "none")
+    """By the element's own attributes."""
+    if "style" in attributes and (display := display_of(attributes["style"])):
+        return display == "none"
     return "hidden" in attributes and attributes["hidden"] != "until-found"
 
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from connector.content.table_elements import display_of
+
 CELL_TAGS = frozenset({"td", "th"})
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _BRACE = re.compile(r"([{}])")
-_DISPLAY = re.compile(r"(?:^|[;\s])display\s*:\s*([\w-]+)", re.IGNORECASE)
 _COMBINATOR = re.compile(r"[\s>+~]+")
 _PLAIN_SELECTOR = re.compile(r"(t[dh]|)\.([\w-]+)", re.IGNORECASE)
 # The last part of a selector that names another tag, an id, what is hidden anyway, or a pseudo-element.
@@ -68,5 +69,5 @@ def _displays(sheet: str) -> Iterator[tuple[str, str, bool]]:
             selectors.append(text.rpartition(";")[2])
         elif selectors:
             group = selectors.pop()
-            if values := _DISPLAY.findall(text):
-                yield from ((one.strip(), values[-1].lower(), bool(selectors)) for one in group.split(","))
+            if display := display_of(text):
+                yield from ((one.strip(), display, bool(selectors)) for one in group.split(","))

@@ -18,9 +18,18 @@ def write_with_script(page, before, script, after, rise=4, size=7):
         ("says NASA", "112", "", "says NASA 112"),
         ("", "1", "Department of Physics", "1 Department of Physics"),
         ("of 40 km", "2", " in all", "of 40 km2 in all"),
+        ("a fee of 500", "1", " a month", "a fee of 500¹ a month"),
+        ("up to 2", "31", " rows", "up to 2³¹ rows"),
+        ("about 1.5 x 10", "-3", " mg", "about 1.5 x 10⁻³ mg"),
+        ("12.50", "2,3", "", "12.50²,³"),
+        ("up to 2", "32", "-1", "up to 2³²-1"),
+        ("at 10", "6", "/100 ml", "at 10⁶/100 ml"),
+        ("a 2048", "2", " grid", "a 2048² grid"),
+        ("only $4.", "50", " each", "only $4.50 each"),
+        ("see Table 3.", "7", " We", "see Table 3.⁷ We"),
     ],
 )
-def test_a_raised_number_is_set_apart_from_its_word(page, read, before, script, after, text):
+def test_a_raised_number_is_no_part_of_the_word_or_number_beside_it(page, read, before, script, after, text):
     write_with_script(page, before, script, after)
     assert read(page).text == text
 
@@ -45,25 +54,6 @@ def test_a_line_that_runs_up_or_down_has_no_raised_numbers(page, read, angle):
 @pytest.mark.parametrize(("rise", "text"), [(4, "It fell in 2019 12"), (0, "It fell in 201912")])
 def test_a_raised_number_is_no_part_of_a_year(page, read, rise, text):
     write(page, "12", write(page, "It fell in 2019"), 200 - rise, size=8)
-    assert read(page).text == text
-
-
-@pytest.mark.parametrize(
-    ("before", "script", "after", "text"),
-    [
-        ("a fee of 500", "1", " a month", "a fee of 500¹ a month"),
-        ("up to 2", "31", " rows", "up to 2³¹ rows"),
-        ("about 1.5 x 10", "-3", " mg", "about 1.5 x 10⁻³ mg"),
-        ("12.50", "2,3", "", "12.50²,³"),
-        ("up to 2", "32", "-1", "up to 2³²-1"),
-        ("at 10", "6", "/100 ml", "at 10⁶/100 ml"),
-        ("a 2048", "2", " grid", "a 2048² grid"),
-        ("only $4.", "50", " each", "only $4.50 each"),
-        ("see Table 3.", "7", " We", "see Table 3.⁷ We"),
-    ],
-)
-def test_raised_digits_do_not_lengthen_a_number(page, read, before, script, after, text):
-    write_with_script(page, before, script, after)
     assert read(page).text == text
 
 
